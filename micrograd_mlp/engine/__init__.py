@@ -1,0 +1,24 @@
+"""Reverse-mode differentiation of scalars, on the standard library alone.
+
+Read it in this order: `ops.py` (each operation and its derivative), `value.py` (recording them),
+`backward.py` (the chain rule). The other files are refinements of those three.
+"""
+
+from .custom import define_op
+from .finite_differences import gradcheck
+from .functions import dot, maximum, minimum, softmax
+from .higher_order import grad
+from .recording import no_grad
+from .value import Value
+
+__all__ = [
+    "Value",
+    "define_op",
+    "dot",
+    "grad",
+    "gradcheck",
+    "maximum",
+    "minimum",
+    "no_grad",
+    "softmax",
+]

@@ -1,0 +1,87 @@
+"""Checking gradients against the definition of a derivative."""
+
+from __future__ import annotations
+
+import math
+import sys
+import warnings
+from collections.abc import Callable, Iterable
+
+from .checks import as_float, describe
+from .functions import as_sequence
+from .higher_order import grad
+from .recording import is_recording
+from .value import Value
+
+# No one step suits every function: a long one misses sharp bends, a short one drowns in rounding.
+_STEPS = (1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8)
+
+
+class GradientMismatch(ValueError):
+    """`backward` and finite differences disagree."""
+
+
+def gradcheck(
+    function: Callable[..., Value], point: Iterable[Value | float], tolerance: float = 1e-6
+) -> bool:
+    """True if `backward` agrees with finite differences at `point`; else raises, with a table.
+
+    `tolerance` is relative to the size of each gradient. No `.grad` of yours is touched.
+
+    >>> gradcheck(lambda a, c: (a * c).exp(), [0.5, 2.0])
+    True
+    """
+    if not is_recording():
+        raise ValueError("gradcheck needs gradients: call it outside no_grad()")
+    point = as_sequence(point, "the point")
+    numbers = [x.data if isinstance(x, Value) else as_float(x, "a coordinate") for x in point]
+    rows = []
+    for index, claimed in enumerate(_gradients(function, numbers)):
+        measured, uncertainty = _finite_difference(function, numbers, index)
+        if not abs(claimed - measured) <= tolerance * abs(measured) + uncertainty:
+            rows.append(f"{index:>5} {numbers[index]:>12.6g} {claimed:>18.10g} {measured:>18.10g}")
+    if rows:
+        header = f"{'input':>5} {'at':>12} {'backward':>18} {'finite difference':>18}"
+        advice = "Either a derivative is wrong, or the function is not smooth at this point."
+        raise GradientMismatch("\n".join(["the gradients differ:", header, *rows, advice]))
+    return True
+
+
+def _gradients(function: Callable[..., Value], numbers: list[float]) -> list[float]:
+    leaves = [Value(number) for number in numbers]
+    return [gradient.data for gradient in grad(_call(function, leaves), leaves)]
+
+
+def _call(function: Callable[..., Value], leaves: list[Value]) -> Value:
+    result = function(*leaves)
+    if not isinstance(result, Value):
+        raise TypeError(f"the function must return one Value, but gave {describe(result)}")
+    return result
+
+
+def _finite_difference(
+    function: Callable[..., Value], numbers: list[float], index: int
+) -> tuple[float, float]:
+    """The slope along one input, from the step that measures it best, and how far it may be off."""
+    x = numbers[index]
+
+    def at(position: float) -> float:
+        moved = [*numbers[:index], position, *numbers[index + 1 :]]
+        with warnings.catch_warnings():  # a step may leave the function's domain
+            warnings.simplefilter("ignore", RuntimeWarning)
+            return _call(function, [Value(number) for number in moved]).data
+
+    def central(step: float) -> tuple[float, float]:
+        above, below = at(x + step), at(x - step)
+        rounding = 4 * sys.float_info.epsilon * max(abs(above), abs(below)) / step
+        return (above - below) / ((x + step) - (x - step)), rounding
+
+    estimates = []
+    for step in {step * scale for step in _STEPS for scale in (1.0, abs(x))}:
+        if x + step / 2 != x:
+            (coarse, _), (fine, rounding) = central(step), central(step / 2)
+            # Halving the step quarters the error, so the two together cancel most of it.
+            estimates.append((abs(fine - coarse) + rounding, fine + (fine - coarse) / 3))
+    usable = [estimate for estimate in estimates if math.isfinite(estimate[0])]
+    uncertainty, slope = min(usable, default=(0.0, math.nan))
+    return slope, uncertainty

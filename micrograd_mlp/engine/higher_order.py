@@ -1,0 +1,61 @@
+"""Gradients as Values: the backward pass, itself recorded, so that it can be differentiated."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from .backward import computed_nodes
+from .checks import describe
+from .functions import VALUES, as_sequence
+from .op import Op
+from .ops import ADD
+from .value import Value, record
+
+
+def grad(result: Value, inputs: Iterable[Value]) -> list[Value]:
+    """The derivative of `result` for each of `inputs`, as Values. No `.grad` is touched.
+
+    >>> x = Value(2.0)
+    >>> (slope,) = grad(x**3, [x])
+    >>> (curvature,) = grad(slope, [x])
+    >>> slope.data, curvature.data
+    (12.0, 12.0)
+    """
+    inputs = as_sequence(inputs, "the inputs of grad")
+    for value in (result, *inputs):
+        if not isinstance(value, Value):
+            raise TypeError(f"grad works on Values, but got {describe(value)}")
+
+    nodes = computed_nodes(result)
+    wanted = set(inputs)  # and then all that depends on them
+    for node in nodes:
+        if not wanted.isdisjoint(node._operands):
+            wanted.add(node)
+
+    totals: dict[Value, Any] = {result: 1.0}
+    for node in reversed(nodes):
+        if node not in totals or node.op is None:
+            continue
+        arguments = list(map(as_it_was, (*node._operands, node), node._numbers))
+        for index, operand in enumerate(node._operands):
+            if operand in wanted and (local := node.op.slope(VALUES, index, arguments)) is not None:
+                share = chain(VALUES, node.op, totals[node], local)
+                totals[operand] = totals[operand] + share if operand in totals else share
+
+    gradients = [totals.get(value, 0.0) for value in inputs]
+    return [total if isinstance(total, Value) else Value(total) for total in gradients]
+
+
+def chain(m: Any, op: Op, upstream: Any, local: Any) -> Any:
+    """The chain rule for one edge, over `m`: what arrives, times the local derivative."""
+    if type(local) is float and local == 1:
+        return upstream
+    return m.where(local, upstream * local, 0.0) if op.gate else upstream * local
+
+
+def as_it_was(value: Any, number: float) -> Any:
+    """`value`, or a stand-in that holds its old number if `.data` has been assigned since."""
+    if type(value) is float or value._data is number or value._data == number:
+        return value
+    return record(ADD, (value, 0.0), (number, 0.0), number)

@@ -1,0 +1,81 @@
+"""What an operation is: a forward function, and one local derivative for each operand.
+
+A derivative is a *rule*, `rule(m, *operands, out)`: ordinary arithmetic, with no `if`, over a
+namespace `m` of named functions. Called on floats it gives `backward` its number. Called on Values
+it gives a graph, which can be differentiated again, printed as a formula, or compiled.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+Rule = Callable[..., Any]
+
+BUILT_IN: dict[str, Op] = {}
+USER_DEFINED: dict[str, Op] = {}
+
+
+@dataclass(frozen=True, eq=False, repr=False, slots=True)
+class Op:
+    """One kind of node in the graph."""
+
+    name: str
+    forward: Callable[..., float]
+    derivatives: tuple[Rule | None, ...]
+    """One rule for each operand, or None where no gradient flows."""
+    gate: bool = False
+    """A gate whose slope is 0 is closed: it passes exactly 0, even when infinity arrives."""
+    definition: Rule | None = None
+    """The forward function as a formula over `m`, unless the op is a primitive."""
+    fixed_slopes: tuple[float, float] | None = None
+    """What the rules give, if that is the same at every point, so that no one need call them."""
+    wide: bool = field(init=False)
+    """Whether it takes more than two operands."""
+    simple: bool = field(init=False)
+    """Whether `backward` can take its quick path."""
+
+    def __post_init__(self) -> None:
+        count = len(self.derivatives)
+        simple = None not in self.derivatives and (count == 1 or (count == 2 and not self.gate))
+        object.__setattr__(self, "wide", count not in (1, 2))
+        object.__setattr__(self, "simple", simple)
+
+    def slope(self, m: Any, index: int, arguments: Sequence[Any]) -> Any:
+        """The local derivative for one operand, given `(*operands, out)`; None if it has none."""
+        rule = self.derivatives[index]
+        return None if rule is None else rule(m, *arguments)
+
+    def __repr__(self) -> str:
+        return f"Op({self.name!r})"
+
+    def __deepcopy__(self, memo: object) -> Op:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Rules are lambdas, which pickle cannot hold, so an op travels by name.
+        built_in = BUILT_IN.get(self.name) is self
+        if not built_in and USER_DEFINED.get(self.name) is not self:
+            raise ValueError(
+                f"cannot pickle the op {self.name!r}, because it has been defined anew: "
+                "build the graph again with the new definition"
+            )
+        return find_op, (self.name, built_in)
+
+
+class WeightedSum(Op):
+    """`w1·x1 + … + wn·xn + b`, whose operands are `(w1, …, wn, x1, …, xn, b)`."""
+
+    def slope(self, m: Any, index: int, arguments: Sequence[Any]) -> Any:
+        """Each factor's slope is the other factor, and the bias has a slope of 1."""
+        n = len(arguments) // 2 - 1
+        return 1.0 if index == 2 * n else arguments[(index + n) % (2 * n)]
+
+
+def find_op(name: str, built_in: bool) -> Op:
+    """The op that a pickle names."""
+    table = BUILT_IN if built_in else USER_DEFINED
+    if name not in table:
+        raise ValueError(f"the op {name!r} is unknown here: run its define_op(...) before loading")
+    return table[name]

@@ -1,0 +1,32 @@
+"""The switch that stops operations from being recorded."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import get_ident
+
+# One entry for each open `no_grad` block. It is nearly always empty, which is quick to test.
+paused_threads: list[int] = []
+
+
+def is_recording() -> bool:
+    """Whether this thread is outside every `no_grad` block."""
+    return get_ident() not in paused_threads
+
+
+@contextmanager
+def no_grad() -> Iterator[None]:
+    """Within the block, and in this thread alone, every result is a leaf.
+
+    >>> from micrograd_mlp import Value
+    >>> with no_grad():
+    ...     (Value(2.0) * 3).inputs
+    ()
+    """
+    thread = get_ident()
+    paused_threads.append(thread)
+    try:
+        yield
+    finally:
+        paused_threads.remove(thread)
