@@ -1,0 +1,93 @@
+"""Activations by name."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from ..engine import Value, softmax
+from ..engine.checks import as_float, describe
+from ..engine.ops import ELU_ALPHA, LEAKY_RELU_ALPHA
+from ..engine.value import as_value
+
+NAMES = ("linear", "step", "sigmoid", "tanh", "relu", "leaky_relu", "elu", "softmax")
+DEFAULT_ALPHA = {"leaky_relu": LEAKY_RELU_ALPHA, "elu": ELU_ALPHA}
+
+
+@dataclass(frozen=True)
+class Activation:
+    """What a neuron does to its weighted sum. Make one only to set `alpha`; else give the name.
+
+    >>> Activation("leaky_relu", alpha=0.2)(Value(-1.0)).data
+    -0.2
+    """
+
+    name: str
+    alpha: float | None = None
+    function: Callable[[Value], Value] | None = None
+    """A user's own function; None for a built-in activation."""
+
+    def __post_init__(self) -> None:
+        if self.function is None and self.name not in NAMES:
+            raise ValueError(
+                f"unknown activation {self.name!r}: use one of {', '.join(NAMES)}, or a function"
+            )
+        if self.kind in DEFAULT_ALPHA:
+            alpha = DEFAULT_ALPHA[self.name] if self.alpha is None else self.alpha
+            object.__setattr__(self, "alpha", as_float(alpha, "alpha"))
+        elif self.alpha is not None:
+            raise ValueError(f"{self.name} has no alpha: only {' and '.join(DEFAULT_ALPHA)} do")
+
+    @property
+    def kind(self) -> str:
+        """The name of a built-in activation, and "custom" for a function, whatever its name."""
+        return self.name if self.function is None else "custom"
+
+    def __call__(self, z: Value) -> Value:
+        if self.kind == "softmax":
+            raise ValueError("softmax acts on a whole layer: call the layer, not one neuron")
+        return self.over([z])[0]
+
+    def over(self, sums: list[Value]) -> list[Value]:
+        """The outputs of a whole layer, given its weighted sums."""
+        if self.function is not None:
+            return [as_value(self.function(z), "an activation's result") for z in sums]
+        if self.name == "linear":
+            return sums
+        if self.name == "softmax":
+            return softmax(sums)
+        method = getattr(Value, self.name)
+        return [method(z) if self.alpha is None else method(z, self.alpha) for z in sums]
+
+    def __str__(self) -> str:
+        is_default = self.alpha == DEFAULT_ALPHA.get(self.kind)
+        return self.name if is_default else f"{self.name}({self.alpha:g})"
+
+    def __eq__(self, other: object) -> bool:
+        """Equal also to the name or function that it was made from."""
+        if isinstance(other, Activation):
+            return vars(self) == vars(other)
+        return other == (self.function or str(self))
+
+    def __hash__(self) -> int:
+        return hash(self.function or str(self))
+
+
+ActivationLike = str | Activation | Callable[[Value], Value]
+
+
+def as_activation(given: Any) -> Activation:
+    """The `Activation` for a name or a function. True and False are micrograd's `nonlin`."""
+    if isinstance(given, Activation):
+        return given
+    if isinstance(given, bool):
+        return Activation("relu" if given else "linear")
+    if isinstance(given, str):
+        return Activation(given)
+    if not callable(given):
+        raise TypeError(f"an activation is a name or a function, but got {describe(given)}")
+    name = getattr(given, "__name__", "<lambda>")
+    if name in NAMES and given in (getattr(Value, name, None), softmax):
+        return Activation(name)
+    return Activation("f" if name == "<lambda>" else name, function=given)

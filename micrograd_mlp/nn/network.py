@@ -1,0 +1,100 @@
+"""What `Neuron`, `Layer` and `MLP` have in common: each is a stack of layers of neurons."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from ..engine import Value
+from ..engine.checks import as_float
+from ..engine.functions import as_sequence
+from .activations import Activation
+from .initial import Seed, generator
+from .module import Module
+
+if TYPE_CHECKING:
+    from .neuron import Neuron
+
+Inputs = Iterable[Value | float] | Value | float
+
+
+class Network(Module):
+    """A fully connected network, of one neuron or of many layers."""
+
+    def grid(self) -> list[list[Neuron]]:
+        """The neurons, layer by layer."""
+        raise NotImplementedError
+
+    @property
+    def nin(self) -> int:
+        """How many inputs it takes."""
+        return len(self.grid()[0][0].w)
+
+    @property
+    def nout(self) -> int:
+        """How many outputs it gives."""
+        return len(self.grid()[-1])
+
+    @property
+    def output(self) -> Activation:
+        """The activation of the last layer."""
+        return self.grid()[-1][0].activation
+
+    def parameters(self) -> list[Value]:
+        """Neuron by neuron, the weights and then the bias. A shared one is listed once."""
+        neurons = [neuron for layer in self.grid() for neuron in layer]
+        everything = [
+            p for neuron in neurons for p in (*neuron.w, neuron.b) if isinstance(p, Value)
+        ]
+        return list(dict.fromkeys(everything))
+
+    def _names(self, parameters: list[Value]) -> list[str]:
+        return [p.label or f"p{i}" for i, p in enumerate(parameters, 1)]
+
+    def reset(self, seed: Seed = None) -> None:
+        """Give the same parameters fresh starting numbers, by the `init` they were made with."""
+        rng = generator(seed)
+        for layer in self.grid():
+            for neuron in layer:
+                neuron._redraw(rng)
+
+    def summary(self) -> str:
+        """A table of the layers."""
+        rows = [("layer", "inputs", "units", "activation", "parameters")]
+        for number, layer in enumerate(self.grid(), 1):
+            count = sum(len(neuron.parameters()) for neuron in layer)
+            shape = str(len(layer[0].w)), str(len(layer))
+            rows.append((str(number), *shape, str(layer[0].activation), f"{count:,}"))
+        rows.append(("total", "", "", "", f"{len(self.parameters()):,}"))
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        return "\n".join([repr(self), *("  ".join(map(str.rjust, row, widths)) for row in rows)])
+
+    def __repr__(self) -> str:
+        grid = self.grid()
+        shape = "-".join(map(str, [self.nin, *map(len, grid)]))
+        activations = ", ".join(str(layer[0].activation) for layer in grid)
+        return f"<{type(self).__name__} {shape}: {activations}>"
+
+    def _repr_svg_(self) -> Any:
+        return import_module("micrograd_mlp.viz").draw(self).svg
+
+
+def as_inputs(x: Any, expected: int) -> tuple[Value, ...]:
+    """One sample as Values. A lone Value counts as one input: a layer one wide gives just that."""
+    if isinstance(x, (Value, float, int)) or getattr(x, "ndim", None) == 0:
+        x = [x]
+    elif getattr(x, "ndim", 1) > 1:
+        raise ValueError(
+            f"a network takes one sample of {expected} inputs, but got shape {tuple(x.shape)}: "
+            "for many rows, use predict(net, X)"
+        )
+    inputs = as_sequence(x, "a network's input")
+    if len(inputs) != expected:
+        raise ValueError(f"expected {expected} input(s), one per weight, but got {len(inputs)}")
+    return tuple([v if isinstance(v, Value) else Value(as_float(v, "an input")) for v in inputs])
+
+
+def one_or_many(outputs: list[Value]) -> Any:
+    """A Value for one output, and the list for several."""
+    return outputs[0] if len(outputs) == 1 else outputs

@@ -1,0 +1,142 @@
+"""One neuron: a weighted sum, then an activation."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, NamedTuple
+
+from ..engine import Value
+from ..engine.checks import as_float
+from ..engine.functions import as_sequence, weighted_sums
+from .activations import Activation, ActivationLike, as_activation
+from .initial import Seed, check_size, generator, initial_weights, whole_number
+from .network import Inputs, Network, as_inputs
+from .parameter import LayerTag, Parameter, UnitTag
+
+
+class Line(NamedTuple):
+    """The line `w1·x1 + w2·x2 + b = 0`."""
+
+    w1: float
+    w2: float
+    b: float
+
+
+class Neuron(Network):
+    """`f(w·x + b)`. The weights are in `.w` and the bias in `.b`, which is None without one.
+
+    `nonlin=` is micrograd's way to choose between "relu" (True) and "linear" (False).
+
+    >>> neuron = Neuron.from_weights([2.0, -3.0], -3.0, activation="sigmoid")
+    >>> round(neuron([-1.0, -2.0]).data, 4)
+    0.7311
+    """
+
+    def __init__(
+        self,
+        nin: int,
+        activation: ActivationLike = "relu",
+        *,
+        bias: bool = True,
+        init: str = "auto",
+        seed: Seed = None,
+        nonlin: bool | None = None,
+        _unit: UnitTag | None = None,
+    ) -> None:
+        self._unit = _unit or UnitTag(layer_tag(nin, 1, activation, nonlin), alone=True)
+        self._init = init
+        weights = initial_weights(init, self._unit.layer, generator(seed))
+        self.w: list[Value] = [Parameter(w, self._unit, i) for i, w in enumerate(weights, 1)]
+        self.b: Value | None = Parameter(0.0, self._unit, None) if bias else None
+
+    @classmethod
+    def from_weights(cls, w: Any, b: Any = None, activation: ActivationLike = "relu") -> Neuron:
+        """A neuron with these weights, and with this bias unless it is None."""
+        weights = finite_numbers(w, "w")
+        neuron = cls(len(weights), activation, bias=b is not None, seed=0)
+        neuron._assign(weights, 0.0 if b is None else finite_numbers([b], "b")[0])
+        return neuron
+
+    def __call__(self, x: Inputs) -> Value:
+        z = self.logits(x)
+        return output_of(z, self.activation(z))
+
+    def logits(self, x: Inputs) -> Value:
+        """The weighted sum `z`, before the activation."""
+        return sums_of([self], x)[0]
+
+    @property
+    def activation(self) -> Activation:
+        """What is applied to the weighted sum."""
+        return self._unit.layer.activation
+
+    @activation.setter
+    def activation(self, activation: ActivationLike) -> None:
+        if self._unit.layer.width > 1:
+            raise ValueError("a layer's neurons share one activation: set layer.activation")
+        self._unit.layer.activation = layer_tag(len(self.w), 1, activation, None).activation
+
+    @property
+    def nonlin(self) -> bool:
+        """Whether the activation bends, as micrograd calls it."""
+        return self.activation.kind != "linear"
+
+    @nonlin.setter
+    def nonlin(self, bends: bool) -> None:
+        self.activation = as_activation(bool(bends))
+
+    def line(self) -> Line:
+        """The line along which a two-input neuron splits the plane: there, `z` is 0."""
+        if len(self.w) != 2:
+            raise ValueError(f"only a neuron with 2 inputs has a line, and this has {len(self.w)}")
+        return Line(self.w[0].data, self.w[1].data, 0.0 if self.b is None else self.b.data)
+
+    def grid(self) -> list[list[Neuron]]:
+        return [[self]]
+
+    def _assign(self, weights: list[float], bias: float) -> None:
+        for parameter, weight in zip(self.w, weights, strict=True):
+            parameter.data = weight
+        if self.b is not None:
+            self.b.data = bias
+
+    def _redraw(self, rng: Any) -> None:
+        # Zeros again would only repeat the same run.
+        init = "auto" if self._init == "zeros" else self._init
+        self._assign(initial_weights(init, self._unit.layer, rng), 0.0)
+
+
+def layer_tag(nin: int, width: int, activation: Any, nonlin: bool | None) -> LayerTag:
+    """Check the shape and activation of a layer or a lone neuron."""
+    nin, width = whole_number(nin, "the number of inputs"), whole_number(width, "a layer's width")
+    check_size(nin * width)
+    if nonlin is not None and activation != "relu":
+        raise ValueError("give either activation= or nonlin=, not both")
+    chosen = as_activation(activation if nonlin is None else bool(nonlin))
+    if chosen.kind == "softmax" and width == 1:
+        raise ValueError("softmax over one unit is always 1: use 'sigmoid', or two or more units")
+    return LayerTag(nin, width, chosen)
+
+
+def sums_of(neurons: list[Neuron], x: Inputs) -> list[Value]:
+    """Each neuron's `dot(w, x, b)`."""
+    rows = [(*neuron.w, 0.0 if neuron.b is None else neuron.b) for neuron in neurons]
+    return weighted_sums(rows, as_inputs(x, len(neurons[0].w)))
+
+
+def output_of(z: Value, output: Value) -> Value:
+    """Note on a neuron's output which sum it came from, for pictures and the debugger."""
+    if output._serial > z._serial:
+        output._weighted_sum = z
+    return output
+
+
+def finite_numbers(given: Any, what: str) -> list[float]:
+    """The numbers in a row of weights, which may be Values."""
+    items = as_sequence(given, what)
+    numbers = [
+        v.data if isinstance(v, Value) else as_float(v, f"each entry of {what}") for v in items
+    ]
+    if not all(map(math.isfinite, numbers)):
+        raise ValueError(f"{what} must hold finite numbers, but has nan or inf")
+    return numbers
