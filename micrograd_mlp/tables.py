@@ -1,0 +1,116 @@
+"""Data as people hold it (lists, tuples, arrays, data frames), as one checked table of floats."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Set
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .engine.checks import describe, is_number
+
+Array = NDArray[np.float64]
+
+
+def as_table(data: Any, name: str = "X", finite: bool = True) -> Array:
+    """`data` with one row per sample; flat data is one column. Clean floats are not copied.
+
+    A fault is reported with its row, counted from 0, and its column.
+    """
+    columns = getattr(data, "columns", None)
+    cells = _cells(data, name)
+    if cells.ndim == 1:
+        cells = cells[:, None]
+    if cells.ndim != 2:
+        raise ValueError(f"{name} must have one row per sample, but has shape {cells.shape}")
+    if cells.size == 0:
+        raise ValueError(f"{name} has no {'columns' if len(cells) else 'rows'}")
+
+    def place(row: int, column: int) -> str:
+        if columns is not None:
+            return f"{name}, row {row}, column {columns[column]!r}"
+        if isinstance(series := getattr(data, "name", None), str):
+            return f"{name}, row {row}, column {series!r}"
+        return f"{name}, row {row}" + (f", column {column}" if cells.shape[1] > 1 else "")
+
+    if cells.dtype.kind not in "biuf":
+        _refuse_what_is_not_a_number(cells, place)
+    table = np.ascontiguousarray(cells, dtype=np.float64)
+    if finite and not np.isfinite([table.min(), table.max()]).all():
+        row, column = np.argwhere(~np.isfinite(table))[0]
+        fault = "is empty or nan" if np.isnan(table[row, column]) else "is infinite"
+        raise ValueError(f"{place(row, column)} {fault}: fill it in, or drop the row")
+    return table
+
+
+def as_inputs(data: Any, width: int | None, name: str = "X") -> Array:
+    """`as_table`, for a network that takes `width` inputs, if that is known."""
+    table = as_table(data, name)
+    if width is None or table.shape[1] == width:
+        return table
+    if np.ndim(data) == 1:
+        raise ValueError(
+            f"{name} is flat, but the network takes {width} inputs for each row: "
+            f"write a single sample as [[x1, x2, ...]]"
+        )
+    columns = getattr(data, "columns", None)
+    listed = "" if columns is None else f" ({', '.join(map(repr, columns))})"
+    raise ValueError(
+        f"{name} has {table.shape[1]} column(s){listed}, but the network takes {width}"
+    )
+
+
+def _cells(data: Any, name: str) -> NDArray[Any]:
+    if hasattr(data, "toarray"):
+        raise TypeError(f"{name} is a sparse matrix: pass {name}.toarray()")
+    if np.ma.is_masked(data):
+        return np.asarray(data.astype(float).filled(np.nan))
+    if hasattr(data, "__array__"):
+        return np.asarray(data)
+    if isinstance(data, (str, bytes, Mapping, Set)) or not isinstance(data, Iterable):
+        raise TypeError(f"{name} must be a list, array or data frame, but got {describe(data)}")
+    rows = list(data)
+    try:
+        cells = np.asarray(rows)
+    except ValueError:
+        lengths = [len(row) if hasattr(row, "__len__") else 1 for row in rows]
+        odd = next((i for i, length in enumerate(lengths) if length != lengths[0]), None)
+        if odd is None:
+            raise ValueError(f"each row of {name} must be a flat list of numbers") from None
+        raise ValueError(
+            f"{name}, row {odd} has {lengths[odd]} value(s), but row 0 has {lengths[0]}: "
+            "all rows must be equally long"
+        ) from None
+    # One piece of text turns every cell into text, and would hide which one it was.
+    return cells if cells.dtype.kind in "biuf" else np.array(rows, dtype=object)
+
+
+def _refuse_what_is_not_a_number(cells: NDArray[Any], place: Any) -> None:
+    faults = ((at, cell) for at, cell in np.ndenumerate(cells) if not _is_numeric(cell))
+    first = next(faults, None)
+    if first is None:
+        return
+    if _reads_as_number(first[1]):  # one stray word makes pandas read a whole column as text
+        first = next((fault for fault in faults if not _reads_as_number(fault[1])), first)
+    at, cell = first
+    if cell is None or str(cell) in ("", "<NA>"):
+        raise ValueError(f"{place(*at)} is empty: fill it in, or drop the row")
+    if isinstance(cell, str):
+        raise ValueError(
+            f"{place(*at)} holds the text {str(cell)!r}: turn the column into numbers "
+            "(for categories, one column of 0 and 1 for each), or drop it"
+        )
+    raise ValueError(f"{place(*at)} must be a real number, but is {describe(cell)}")
+
+
+def _is_numeric(cell: Any) -> bool:
+    return is_number(cell) and not isinstance(cell, np.timedelta64)
+
+
+def _reads_as_number(cell: Any) -> bool:
+    try:
+        float(cell)
+    except (TypeError, ValueError):
+        return False
+    return isinstance(cell, str)
