@@ -1,0 +1,90 @@
+"""Finding the neurons and layers in a graph, given only its nodes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ..engine import Value
+from ..engine.ops import DOT
+from ..engine.value import Constant
+from ..nn.parameter import LayerTag, Parameter, UnitTag
+
+
+class Term(NamedTuple):
+    """One product of a weighted sum, with the numbers that it was computed from."""
+
+    weight: Value
+    input: Value
+    weight_was: float
+    input_was: float
+
+    @property
+    def product(self) -> float:
+        return self.weight_was * self.input_was
+
+
+class OpenedSum(NamedTuple):
+    """A `dot` node as its products and its bias, which is None if there is none."""
+
+    terms: list[Term]
+    bias: Value | None
+    bias_was: float
+
+
+def open_sum(node: Value) -> OpenedSum:
+    """Open a weighted sum. A product's gradient is that of the sum itself."""
+    bias, bias_was = node._left[-1], node._left_was[-1]
+    weights, inputs = node.inputs[: len(node._right)], node.inputs[len(node._right) : -1]
+    terms = list(map(Term, weights, inputs, node._left_was, node._right_was))
+    has_bias = bias_was != 0 or not isinstance(bias, (Constant, float))
+    return OpenedSum(terms, node.inputs[-1] if has_bias else None, bias_was)
+
+
+@dataclass(eq=False)
+class Firing:
+    """One neuron's work on one sample."""
+
+    unit: UnitTag
+    z: Value
+    output: Value | None
+    """None if the graph goes on from `z` itself, as `bce` does behind a sigmoid."""
+
+
+@dataclass(eq=False)
+class LayerPass:
+    """One layer's work on one sample. It lacks the neurons that the result does not depend on."""
+
+    layer: LayerTag
+    inputs: tuple[Value, ...]
+    firings: list[Firing] = field(default_factory=list)
+
+
+def unit_of(node: Value) -> UnitTag | None:
+    """The neuron whose weighted sum this node is, if it is one."""
+    if node.op is not DOT:
+        return None
+    # The bias comes first, since it is the weights that are commonly shared between neurons.
+    bias, first = node._left[-1], node._left[0]
+    tagged = bias if isinstance(bias, Parameter) else first
+    if not isinstance(tagged, Parameter) or tagged._input not in (None, 1):
+        return None
+    return tagged._unit if tagged._unit.layer.nin == len(node._right) else None
+
+
+def layer_passes(nodes: Iterable[Value]) -> list[LayerPass]:
+    """Each use of a layer among `nodes`, which are in the order of `computed_nodes`."""
+    passes: dict[tuple[LayerTag, int], LayerPass] = {}
+    firings: dict[Value, Firing] = {}
+    for node in nodes:
+        if (unit := unit_of(node)) is not None:
+            is_linear = unit.layer.activation.kind == "linear"
+            firings[node] = Firing(unit, node, node if is_linear else None)
+            key = unit.layer, id(node._right)  # the neurons of one call share this very tuple
+            if key not in passes:
+                passes[key] = LayerPass(unit.layer, node._right)
+            passes[key].firings.append(firings[node])
+        if node._weighted_sum in firings:
+            firings[node._weighted_sum].output = node
+    return list(passes.values())
