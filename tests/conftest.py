@@ -1,0 +1,27 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import settings
+from support import missing, need
+
+os.environ["MPLBACKEND"] = "Agg"
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def torch():
+    return need("torch")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Headless Chromium: the one on PATH, or the one that $CHROMIUM names."""
+    found = [shutil.which(name) for name in ("chromium", "chromium-browser", "google-chrome")]
+    path = os.environ.get("CHROMIUM") or next(filter(None, found), None) or missing("Chromium")
+    with need("playwright.sync_api").sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
+        yield chromium
+        chromium.close()
