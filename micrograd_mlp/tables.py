@@ -110,7 +110,7 @@ def _is_numeric(cell: Any) -> bool:
 
 def _reads_as_number(cell: Any) -> bool:
     try:
-        float(cell)
+        float(str(cell))
     except (TypeError, ValueError):
         return False
     return isinstance(cell, str)

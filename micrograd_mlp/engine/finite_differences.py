@@ -7,6 +7,7 @@ import sys
 import warnings
 from collections.abc import Callable, Iterable
 
+from .backward import computed_nodes
 from .checks import as_float, describe
 from .functions import as_sequence
 from .higher_order import grad
@@ -35,9 +36,12 @@ def gradcheck(
         raise ValueError("gradcheck needs gradients: call it outside no_grad()")
     point = as_sequence(point, "the point")
     numbers = [x.data if isinstance(x, Value) else as_float(x, "a coordinate") for x in point]
+    leaves = [Value(number) for number in numbers]
+    result = _call(function, leaves)
+    noise = _rounding_error(result)
     rows = []
-    for index, claimed in enumerate(_gradients(function, numbers)):
-        measured, uncertainty = _finite_difference(function, numbers, index)
+    for index, claimed in enumerate(gradient.data for gradient in grad(result, leaves)):
+        measured, uncertainty = _finite_difference(function, numbers, index, noise)
         if not abs(claimed - measured) <= tolerance * abs(measured) + uncertainty:
             rows.append(f"{index:>5} {numbers[index]:>12.6g} {claimed:>18.10g} {measured:>18.10g}")
     if rows:
@@ -47,9 +51,11 @@ def gradcheck(
     return True
 
 
-def _gradients(function: Callable[..., Value], numbers: list[float]) -> list[float]:
-    leaves = [Value(number) for number in numbers]
-    return [gradient.data for gradient in grad(_call(function, leaves), leaves)]
+def _rounding_error(result: Value) -> float:
+    """How far off the result may be: each node's own rounding, times its effect on the result."""
+    nodes = computed_nodes(result)
+    effects = [abs(n.data * g.data) for n, g in zip(nodes, grad(result, nodes), strict=True)]
+    return sys.float_info.epsilon * sum(filter(math.isfinite, effects))
 
 
 def _call(function: Callable[..., Value], leaves: list[Value]) -> Value:
@@ -60,7 +66,7 @@ def _call(function: Callable[..., Value], leaves: list[Value]) -> Value:
 
 
 def _finite_difference(
-    function: Callable[..., Value], numbers: list[float], index: int
+    function: Callable[..., Value], numbers: list[float], index: int, noise: float
 ) -> tuple[float, float]:
     """The slope along one input, from the step that measures it best, and how far it may be off."""
     x = numbers[index]
@@ -73,7 +79,7 @@ def _finite_difference(
 
     def central(step: float) -> tuple[float, float]:
         above, below = at(x + step), at(x - step)
-        rounding = 4 * sys.float_info.epsilon * max(abs(above), abs(below)) / step
+        rounding = 2 * (noise + sys.float_info.epsilon * max(abs(above), abs(below))) / step
         return (above - below) / ((x + step) - (x - step)), rounding
 
     estimates = []

@@ -133,7 +133,7 @@ def _targets(y: Any, rows: int, loss: Loss, nout: int, output: str, name: str) -
         require(
             np.isin(table, range(nout)), f"{nout} outputs need class indices from 0 to {nout - 1}"
         )
-        return table if loss is losses.cross_entropy else np.eye(nout)[table[:, 0].astype(int)]
+        return table if loss is losses.cross_entropy else np.where(table == range(nout), 1.0, 0.0)
     if nout == 1 and table.shape[1] == 2 and _is_one_hot(table):
         return table[:, 1:].copy()
     if table.shape[1] != nout:
