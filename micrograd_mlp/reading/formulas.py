@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -41,11 +42,15 @@ _INFIX = {
     ops.NOT_EQUAL: (" ≠ ", COMPARISON, SUM, SUM),
 }
 _RAISED = {"2": "²", "3": "³"}
+_NUMBER = re.compile(r"[-−]?([\d.]+(e[-−]?\d+)?|inf)")
+_OPERATOR = re.compile(r"[-−+*·×/^=<> ]")
 
 
 def atom(text: str) -> Formula:
-    """A name or a number."""
-    return Formula(text, SIGNED if text.startswith(("-", "−")) else ATOM)
+    """A name or a number. A label that is itself a formula, such as `a+b`, will get brackets."""
+    if _NUMBER.fullmatch(text):
+        return Formula(text, SIGNED if text[0] in "-−" else POWER if "e" in text else ATOM)
+    return Formula(text, COMPARISON if _OPERATOR.search(text) else ATOM)
 
 
 def formula(op: Op, operands: Sequence[Formula], minus: str = "-") -> Formula:
