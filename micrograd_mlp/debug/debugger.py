@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, KeysView
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +15,7 @@ from ..reading.names import caller_variables
 from .arithmetic import equals
 from .graph import Graph
 from .paths import PathFinder, Why
+from .prompt import Prompt
 from .sources import Sources
 from .steps import Step, list_steps
 from .update import Update, preview
@@ -148,6 +149,11 @@ class Debugger:
         return self._graph.find(name)
 
     @property
+    def names(self) -> KeysView[str]:
+        """Every Value's name."""
+        return self._graph.by_name.keys()
+
+    @property
     def leaves(self) -> list[Value]:
         """The Values that were given and not computed, oldest first."""
         return list(self._graph.leaves)
@@ -181,6 +187,15 @@ class Debugger:
         if grad is not None and self._graph.arrivals[value][-1] > self._position:
             state += " so far"
         return f"{self.name(value)} {equals(data)}, {slope} {state}"
+
+    def summary(self) -> list[str]:
+        """The result, and then each leaf with its gradient at this position, parameters first."""
+        graph = self._graph
+        leaves = dict.fromkeys([*graph.parameters, *graph.leaves])
+        return [
+            f"{self.name(self.result)} {equals(graph.numbers[self.result])}",
+            *map(self.show, leaves),
+        ]
 
     def watch(self, value: Named) -> None:
         """Show this Value with every position, and let `run()` stop where it changes."""
@@ -219,6 +234,12 @@ class Debugger:
             parameters = self._graph.parameters or self.leaves
         chosen = [parameters] if isinstance(parameters, (str, Value)) else parameters
         return preview(self._graph, [self[value] for value in chosen], lr)
+
+    # Front ends
+
+    def interact(self) -> None:
+        """Take commands at a prompt, from this position on. There, `help` lists them."""
+        Prompt(self).run()
 
     def __repr__(self) -> str:
         name = self.name(self.result)

@@ -1,0 +1,22 @@
+"""`micrograd-mlp step`: the debugger, on an expression."""
+
+from __future__ import annotations
+
+import argparse
+
+from ..debug import Debugger
+from . import expression
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    expression.add_arguments(parser)
+    parser.add_argument("--html", metavar="FILE", help="write the steps as a page, and exit")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    debugger = Debugger(expression.build(arguments))
+    if arguments.html is None:
+        debugger.interact()
+    else:
+        print("Wrote", debugger.save(arguments.html))
+    return 0
