@@ -1,0 +1,39 @@
+"""`micrograd-mlp draw`: an expression, with its values and gradients, as a picture."""
+
+from __future__ import annotations
+
+import argparse
+
+from ..engine import Value
+from ..reading.text import number
+from ..viz import draw
+from . import expression
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    expression.add_arguments(parser)
+    parser.add_argument(
+        "-o",
+        "--out",
+        default="graph.svg",
+        metavar="FILE",
+        help="a .svg, .png, .pdf or .dot file (default: graph.svg)",
+    )
+    parser.add_argument("--blank", choices=("grads", "all"), help="leave these to be filled in")
+    parser.add_argument("--direction", choices=("auto", "LR", "TB"), default="auto")
+    parser.add_argument("--digits", type=int, default=4, metavar="N", help="significant digits")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    result = expression.build(arguments)
+    result.backward()
+    blank, digits = arguments.blank, arguments.digits
+    picture = draw(result, blank=blank, direction=arguments.direction, digits=digits, names={})
+    path = picture.save(arguments.out)
+    if blank is None:
+        print(f"{result.label or 'result'} = {number(result.data, digits)}")
+        for leaf in picture.places:
+            if isinstance(leaf, Value) and leaf.label and leaf is not result:
+                print(f"∂{result.label}/∂{leaf.label} = {number(leaf.grad, digits)}")
+    print(f"Wrote {path}")
+    return 0

@@ -1,0 +1,133 @@
+"""What the neuron and the layer level share: the results behind the network, and the notes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from micrograd_mlp.engine import Value
+from micrograd_mlp.engine.value import Constant
+from micrograd_mlp.reading.formulas import Formula, atom, formula
+from micrograd_mlp.reading.text import MINUS, printable
+
+from .graph import CHANGED_SINCE, Graph, refuse_two_numbers, same
+from .numerals import Numbers
+from .scene import Box, Line, Place, Scene, place_of
+from .stages import Input, Stage, Stages, Unit
+
+_LONGEST_FORMULA = 5  # operations
+
+
+class NetworkScene:
+    """Builds the scene of a network, which is within `graph`, or by itself if that is None."""
+
+    level = ""
+
+    def __init__(self, stages: Stages, graph: Graph | None, numbers: Numbers) -> None:
+        self.stages, self.graph, self.numbers = stages, graph, numbers
+        self.scene = Scene(self.level)
+        self.boxes: dict[Unit | Input, Box] = {}
+        self.has_gradients = graph.has_gradients if graph else stages.has_gradients
+        self.results = set(graph.results if graph else ())
+
+    def build(self) -> Scene:
+        for stage in self.stages.layers:
+            self.add_stage(stage)
+        for result, units in self.stages.results.items():
+            self._add_result(result, units)
+        self._add_notes()
+        if not self.numbers.grads:
+            self.scene.gradient_note = ""
+        return self.scene
+
+    def add_stage(self, stage: Stage) -> None:
+        raise NotImplementedError
+
+    def grad(self, value: Value) -> float | None:
+        return value._grad if self.has_gradients else None
+
+    def name(self, value: Value | None, otherwise: str) -> str:
+        is_single = self.graph is not None and self.stages.samples == 1
+        return (
+            self.graph.name(value, otherwise)
+            if self.graph and is_single and value is not None
+            else otherwise
+        )
+
+    def is_result(self, unit: Unit) -> bool:
+        if self.graph is None:
+            return unit.depth == len(self.stages.layers) - 1
+        return any(f.z in self.results or f.output in self.results for f in unit.firings)
+
+    def connect(self, sources: Sequence[Unit | Input], target: Box, indirect: bool) -> None:
+        """One edge from each box that holds some of the sources."""
+        for box in dict.fromkeys(self.boxes[source] for source in sources):
+            self.scene.add_edge(box, target, indirect=indirect)
+
+    def stacked(self, box: Box, value: Value, was: float) -> None:
+        """Fill a box as the scalar level does."""
+        grad = self.numbers.grad(self.grad(value))
+        box.lines = [Line(value=self.numbers.value(was, computed=value.op is not None))]
+        box.lines += [Line(grad=grad)] if grad else []
+        box.flag = self.numbers.flag([was], [self.grad(value)])
+        self.scene.places[value] = place_of(box, *box.lines)
+
+    def _add_result(self, result: Value, units: list[Unit]) -> None:
+        assert self.graph is not None
+        name = printable(result.label or self.graph.variables.get(result, "out"))
+        box = self.scene.add_box("result", name)
+        within = [result] if result.op else []
+        places, unit_of, whole = self.scene.places, self.stages.unit_of, Place(box.handle)
+        for node in within:  # the list grows as we go
+            for operand in node._operands:
+                if (
+                    type(operand) is not float
+                    and operand.op
+                    and operand not in places
+                    and operand not in unit_of
+                ):
+                    places[operand] = whole
+                    within.append(operand)
+        self.stacked(box, result, result._out if result.op else result._data)
+        if (
+            self.level == "neuron"
+            and self.stages.samples == 1
+            and 0 < len(within) <= _LONGEST_FORMULA
+        ):
+            box.formula = self._formula(result, set(within)).text
+        elif within:
+            box.lines = [Line(f"{len(within):,} operation{'s' * (len(within) > 1)}"), *box.lines]
+        self.connect(units, box, indirect=len(within) > 1 and not box.formula)
+
+    def _formula(self, value: Value, within: set[Value]) -> Formula:
+        if value in within and value.op is not None:
+            for operand, was in zip(value.inputs, value._numbers, strict=False):
+                if operand in self.stages.unit_of:
+                    refuse_two_numbers(self.stages.unit_of[operand].tag.name, operand._out, was)
+            return formula(value.op, [self._formula(v, within) for v in value.inputs], MINUS)
+        if (unit := self.stages.unit_of.get(value)) is not None:
+            is_output = value is unit.firings[0].output
+            return Formula(self.boxes[unit].name if is_output else unit.tag.name_of("z"))
+        return atom(
+            self.numbers.text(value._data) if isinstance(value, Constant) else self.name(value, "…")
+        )
+
+    def _add_notes(self) -> None:
+        graph, scene, samples = self.graph, self.scene, self.stages.samples
+        if samples > 1:
+            scene.notes.append(
+                f"The network is shown once for its {samples:,} samples, and each parameter's "
+                "gradient is summed over them."
+            )
+        if graph is None:
+            known = "∇ is the gradient, as .grad holds it."
+            scene.gradient_note = known if self.has_gradients else "∇ is the gradient."
+            return
+        for unit in (unit for stage in self.stages.layers for unit in stage.units):
+            now = tuple([parameter._data for parameter in unit.parameters])
+            if now != unit.were and not all(map(same, now, unit.were)):
+                scene.notes.append(CHANGED_SINCE)
+                break
+        result = graph.results[0]
+        unit_ = self.stages.unit_of.get(result)
+        name = graph.name(result, unit_.tag.name if unit_ else "out")
+        scene.gradient_note = graph.gradient_note(name, self.numbers.blank is not None)

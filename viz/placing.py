@@ -1,0 +1,157 @@
+"""Gives each card its position. Within this file, a point is (along the flow, across it)."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from .cards import NABLA, Card
+from .layout import Block, Link, arrange
+from .marks import Point
+from .scene import Box, Edge, Group, Line, Scene
+from .style import LINE_HEIGHT, text_width
+
+MOST_LABELLED = 4
+"""The most weights into one neuron that have their numbers beside them."""
+MOST_ARROWS = 6
+
+_FRAME, _FRAME_TITLE = 12, 24
+_STEP, _BESIDE, _BETWEEN_TERMS = 30, 19, 20
+
+
+class Placement:
+    """Where everything in a scene goes. `labels` makes room for the numbers on edges."""
+
+    def __init__(self, scene: Scene, direction: str, labels: bool) -> None:
+        self.scene, self.direction = scene, direction
+        self.cards = {box: Card(box) for box in scene.boxes}
+        self.block: dict[Box, Block] = {}
+        self.label_size: dict[Box, Point] = {}
+        self.side_entrance: dict[Box, Point] = {}
+        """For a sum whose bias comes from outside its group, the way past the products."""
+        self._offset: dict[Box, Point] = {}
+
+        beside = {leaf for group in scene.groups for leaf in group.beside.values()}
+        self.edges_into: dict[Box, list[Edge]] = defaultdict(list)
+        for edge in scene.edges:
+            if edge.source not in beside:
+                self.edges_into[edge.target].append(edge)
+        for group in scene.groups:
+            self._open(group)
+        for box in scene.boxes:
+            if box not in self.block:
+                self._stand_alone(box, labels)
+
+        self.links = {
+            edge: self._link(edge)
+            for edge in scene.edges
+            if self.block[edge.source] is not self.block[edge.target]
+        }
+        blocks = list(dict.fromkeys(self.block[box] for box in scene.boxes))
+        columns = arrange(blocks, list(self.links.values()))
+        self.spans = self._space(columns)
+        """Where each column starts and ends."""
+        breadth = max(column[-1].across + column[-1].breadth for column in columns)
+        self.width, self.height = self.turn((self.spans[-1][1], breadth))
+        for box, card in self.cards.items():
+            card.x, card.y = self.turn(self.corner(box))
+
+    def turn(self, point: Point) -> Point:
+        """(along, across) as (x, y), and back."""
+        return point if self.direction == "LR" else (point[1], point[0])
+
+    def size(self, box: Box) -> Point:
+        return self.turn((self.cards[box].width, self.cards[box].height))
+
+    def start(self, block: Block) -> Point:
+        return (sum(self.spans[block.rank]) - block.length) / 2, block.across
+
+    def corner(self, box: Box) -> Point:
+        along, across = self.start(self.block[box])
+        return along + self._offset[box][0], across + self._offset[box][1]
+
+    def _stand_alone(self, box: Box, labels: bool) -> None:
+        lines = [edge.line for edge in self.edges_into[box] if edge.line]
+        run = 0.0
+        if labels and 0 < len(lines) <= MOST_LABELLED:
+            widest = max(map(_label_width, lines))
+            run, pitch = self.label_size[box] = self.turn((widest + 18, 2 * LINE_HEIGHT + 6))
+            card = self.cards[box]  # it grows, so that each labelled edge meets it
+            if self.direction == "LR":
+                card.height = max(card.height, pitch * len(lines))
+            else:
+                card.width = max(card.width, pitch * len(lines))
+        length, breadth = self.size(box)
+        self.block[box] = Block(run + length, breadth, box.column)
+        self._offset[box] = run, 0
+
+    def _open(self, group: Group) -> None:
+        """Products in a column, each with its weight beside it; then the sum; then the output."""
+        centres: dict[Box, Point] = {}
+
+        def put(box: Box, along: float, across: float, leaf_first: bool) -> None:
+            centres[box] = along, across
+            if leaf := group.beside.get(box):
+                apart = (self.size(box)[1] + self.size(leaf)[1]) / 2 + _BESIDE
+                centres[leaf] = along, across - apart if leaf_first else across + apart
+
+        def extent(boxes: Sequence[Box], axis: int) -> Point:
+            halves = [(centres[box][axis], self.size(box)[axis] / 2) for box in boxes]
+            return min(at - half for at, half in halves), max(at + half for at, half in halves)
+
+        edge = 0.0
+        for index, product in enumerate(group.products):
+            leaf_first = index < len(group.products) / 2
+            leaf = group.beside.get(product)
+            leaf_room = self.size(leaf)[1] + _BESIDE if leaf else 0
+            breadth = self.size(product)[1]
+            put(product, 0, edge + leaf_room * leaf_first + breadth / 2, leaf_first)
+            edge += leaf_room + breadth + _BETWEEN_TERMS
+        past_products = extent(list(centres), 0)[1]
+        middle = (centres[group.products[0]][1] + centres[group.products[-1]][1]) / 2
+        for box in filter(None, (group.total, group.output)):
+            length = max(self.size(b)[0] for b in (box, group.beside.get(box, box)))
+            put(box, extent(list(centres), 0)[1] + _STEP + length / 2, middle, leaf_first=False)
+
+        (near, far), (low, high) = extent(group.boxes, 0), extent(group.boxes, 1)
+        has_entrance = any(e.source not in group.products for e in self.edges_into[group.total])
+        high = max(high, edge) if has_entrance else high
+        before, above = self.turn((_FRAME, _FRAME_TITLE + 6))
+        block = Block(far - near + before + _FRAME, high - low + above + _FRAME, group.column)
+        for box, (along, across) in centres.items():
+            length, breadth = self.size(box)
+            self.block[box] = block
+            self._offset[box] = (
+                along - length / 2 - near + before,
+                across - breadth / 2 - low + above,
+            )
+        if has_entrance:
+            self.side_entrance[group.total] = past_products - near + before, edge - 5 - low + above
+
+    def _link(self, edge: Edge) -> Link:
+        leaves, enters = (
+            self._offset[b][1] + self.size(b)[1] / 2 for b in (edge.source, edge.target)
+        )
+        if edge.target in self.side_entrance:
+            enters = self.side_entrance[edge.target][1]
+        return Link(self.block[edge.source], leaves, self.block[edge.target], enters)
+
+    def _space(self, columns: list[list[Block]]) -> list[Point]:
+        """Leave more room between columns where links have far to bend, or are many."""
+        spans: list[Point] = []
+        for column in columns:
+            ties = [(block, tie) for block in column for tie in block.sources]
+            bend = max((abs(t.other.across + t.shift - b.across) for b, t in ties), default=0)
+            is_dense = (
+                any(len(block.sources) > MOST_LABELLED for block in column)
+                and self.scene.level == "neuron"
+            )
+            gap = min(30 + bend / 7, 170 if is_dense else 70) + 40 * is_dense
+            start = spans[-1][1] + gap if spans else 0
+            spans.append((start, start + max(block.length for block in column)))
+        return spans
+
+
+def _label_width(line: Line) -> float:
+    value = text_width(f"{line.label} = ") + (line.value.room if line.value else 0)
+    return max(value, text_width(NABLA) + (line.grad.room if line.grad else 0))
