@@ -126,10 +126,9 @@ def _pick(scores: list[Value], target: Any) -> Value:
     if not isinstance(index, Value):
         return scores[int(index)]
     # The index is itself a Value, as when compiling: choose inside the graph.
-    picked: Any = math.nan
-    for candidate, score in enumerate(scores):
-        picked = VALUES.where(VALUES.equal(index, candidate), score, picked)
-    return as_value(picked)
+    hits = [VALUES.equal(index, candidate) for candidate in range(len(scores))]
+    picked = sum(VALUES.where(hit, score, 0.0) for hit, score in zip(hits, scores, strict=True))
+    return as_value(picked / sum(hits))  # nan if it is the index of no class
 
 
 def _peek(target: Any) -> float:
