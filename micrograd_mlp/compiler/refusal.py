@@ -1,0 +1,44 @@
+"""How the compiler says no."""
+
+from __future__ import annotations
+
+import inspect
+import warnings
+from types import FrameType
+
+
+class TraceError(ValueError):
+    """A function does something that a trace would freeze, so it has to run on plain Values."""
+
+
+class PlainValuesWarning(UserWarning):
+    """`backend="auto"` could not compile a function. The result is right, but slow to come."""
+
+
+def fall_back(backend: str, error: TraceError) -> str:
+    """Under "auto", warn and give the reason. A backend that was asked for by name refuses."""
+    if backend != "auto":
+        raise TraceError(
+            f"backend={backend!r} cannot run this function: {error}. "
+            "Use backend='scalar' or 'auto', which run it on plain Values"
+        ) from error.__cause__
+    warnings.warn(
+        f"running on plain Values, which is slow, because {error}. "
+        "To accept that without this warning, pass backend='scalar'",
+        PlainValuesWarning,
+        stacklevel=users_frame()[0],
+    )
+    return str(error)
+
+
+def users_frame() -> tuple[int, FrameType | None]:
+    """The nearest caller outside this package, and its `stacklevel` for our own caller."""
+    level, frame = 0, inspect.currentframe()
+    while frame and is_ours(frame):
+        level, frame = level + 1, frame.f_back
+    return level, frame
+
+
+def is_ours(frame: FrameType) -> bool:
+    """Whether this frame runs code of this package."""
+    return str(frame.f_globals.get("__package__")).partition(".")[0] == "micrograd_mlp"
