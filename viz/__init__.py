@@ -10,6 +10,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from .drawing import draw
+from .pages import Page, make_page
 from .picture import Picture
 from .scene import Place, Product
 
@@ -19,10 +20,12 @@ if TYPE_CHECKING:
     from .replaying import replay
 
 __all__ = [
+    "Page",
     "Picture",
     "Place",
     "Product",
     "draw",
+    "make_page",
     "plot_activations",
     "plot_boundary",
     "plot_gradients",

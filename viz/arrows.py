@@ -8,12 +8,14 @@ from itertools import pairwise
 
 from .cards import grad_runs, in_full, value_runs
 from .marks import Mark, Part, Path, Point, Run, Text
-from .placing import MOST_ARROWS, Placement
+from .placing import Placement
 from .scene import Box, Edge, Line
 from .style import ALARM, LINE_HEIGHT, MUTED, NEGATIVE, POSITIVE, WIRE
 
 NEGATIVE_DASH, INDIRECT_DASH = (7, 3), (2, 4)
 _PORT_PITCH = 14
+_MOST_ARROWHEADS = 6  # into one box
+_MOST_THICK_EDGES = 48
 
 
 class Arrows:
@@ -23,14 +25,15 @@ class Arrows:
         self.placed = placement
         sizes = [abs(edge.weight) for edge in placement.scene.edges if edge.weight]
         self._largest = max(filter(math.isfinite, sizes), default=1.0)
+        self._is_crowded = len(placement.scene.edges) > _MOST_THICK_EDGES
 
     def parts(self) -> Iterator[Part]:
         placed = self.placed
         for box, edges in placed.edges_into.items():
             yield from self._into(box, edges)
-        targets = {leaf: box for g in placed.scene.groups for box, leaf in g.beside.items()}
+        beside = set(placed.scene.beside.values())
         for edge in placed.scene.edges:
-            if edge.source in targets:
+            if edge.source in beside:
                 yield self._sideways(edge)
 
     def _into(self, box: Box, edges: list[Edge]) -> Iterator[Part]:
@@ -38,7 +41,7 @@ class Arrows:
         placed = self.placed
         (along, top), breadth = placed.corner(box), placed.size(box)[1]
         run, pitch = placed.label_size.get(box, (0, 0))
-        is_dense = len(edges) > MOST_ARROWS
+        is_dense = len(edges) > _MOST_ARROWHEADS
         spread = pitch or min(_PORT_PITCH, (breadth - 24) / max(len(edges), 1))
         approaches = {edge: self._approach(edge) for edge in edges}
         for index, edge in enumerate(sorted(edges, key=lambda edge: approaches[edge][-1][1])):
@@ -84,7 +87,7 @@ class Arrows:
 
     def _arrow(self, edge: Edge, points: list[Point], head: bool) -> Iterator[Mark]:
         turn = self.placed.turn
-        colour, thickness, dash = self._pen(edge, thin=not head)
+        colour, thickness, dash = self._pen(edge)
         tip, size = points[-1], 7 + thickness
         if head:
             base = tip[0] - size
@@ -102,13 +105,13 @@ class Arrows:
         if head:
             yield _arrowhead(turn(points[-1]), turn(tip), size, colour)[0]
 
-    def _pen(self, edge: Edge, thin: bool) -> tuple[str, float, tuple[float, ...]]:
+    def _pen(self, edge: Edge) -> tuple[str, float, tuple[float, ...]]:
         if edge.weight is None:
             return WIRE, 1.4, INDIRECT_DASH if edge.indirect else ()
         if not math.isfinite(edge.weight):
             return ALARM, 4.0, INDIRECT_DASH
         share = abs(edge.weight) / self._largest
-        thickness = 0.25 + 2.2 * share**1.5 if thin else 1 + 3.2 * share
+        thickness = 0.3 + 2.2 * share if self._is_crowded else 1 + 3.2 * share
         if edge.weight < 0:
             return NEGATIVE, thickness, NEGATIVE_DASH
         return POSITIVE if edge.weight else WIRE, thickness, ()

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from micrograd_mlp.compiler import batched
 from micrograd_mlp.engine import Value, grad
 from micrograd_mlp.engine.checks import describe
 from micrograd_mlp.engine.recording import is_recording
@@ -18,10 +19,9 @@ from micrograd_mlp.reading.text import MINUS, number, printable
 from micrograd_mlp.tables import Array
 from micrograd_mlp.training import History
 from micrograd_mlp.training.task import Loss, make_task
-from micrograd_mlp.training.trainer import add_gradient
 
 from .axes import add_grid, axes_for
-from .style import GRADIENT, INK, MUTED, NEGATIVE, POSITIVE, SERIES
+from .style import GRADIENT, INK, MUTED, SERIES
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -43,7 +43,7 @@ def plot_activations(
     curves = [(activation, *_curve(activation)) for activation in map(as_activation, given)]
     if not curves:
         raise ValueError('name at least one activation, as in ["tanh", "relu"]')
-    ax = axes_for(ax, "z", "f(z), and dashed its slope f′(z)")
+    ax = axes_for(ax, "z", "f(z), solid, and its slope f′(z), dashed")
     for (activation, zs, values, slopes), colour in zip(curves, cycle(SERIES)):
         name = printable(activation).replace("$", r"\$").lstrip("_")
         ax.plot(zs, values, color=colour, linewidth=2.2, label=name)
@@ -52,7 +52,7 @@ def plot_activations(
     if any(activation.kind in ("sigmoid", "tanh") for activation, *_ in curves):
         ax.set_ylim(top=min(ax.get_ylim()[1], 2.1))  # a ReLU beside them would flatten them
     add_grid(ax)
-    ax.legend(loc="upper left", frameon=False, ncols=1 + (len(curves) > 2))
+    ax.legend(handles=ax.lines[-2 * len(curves) :: 2], loc="upper left", frameon=False)
     return ax
 
 
@@ -85,11 +85,8 @@ def plot_history(history: History, ax: Axes | None = None) -> Axes:
     curves = {"training": history.mistakes or history.loss}
     if history.validation_loss and not history.mistakes:
         curves["validation"] = history.validation_loss
-    is_first = not ax.lines  # a second run on the same Axes takes the next colour
     for (name, curve), style in zip(curves.items(), ("-", "--"), strict=False):
-        colour = (
-            (POSITIVE, NEGATIVE)[len(ax.lines)] if is_first else SERIES[len(ax.lines) % len(SERIES)]
-        )
+        colour = SERIES[len(ax.lines) % len(SERIES)]  # so a second run can share the Axes
         marker = "o" if len(curve) <= 30 else ""
         ax.plot(
             range(1, len(curve) + 1),
@@ -131,10 +128,11 @@ def plot_gradients(
     layers = layers_of(net, "plot the gradients of")
     task = make_task(net, X, y, loss)
     _require_gradients()
+    rows = np.hstack([task.X, task.targets])
     before = {parameter: parameter._grad for parameter in net.parameters()}
     try:
         net.zero_grad()
-        add_gradient(task)
+        batched(lambda row: task.sample_loss(row[: net.nin], row[net.nin :])).backward(rows)
         sizes = [np.abs([w._grad for unit in layer for w in unit.w]).mean() for layer in layers]
     finally:
         for parameter, gradient in before.items():

@@ -37,7 +37,7 @@ def to_dot(scene: Scene, direction: str) -> Any:
     for number, group in enumerate(scene.groups):
         with dot.subgraph(name=f"cluster_{number}") as cluster:
             cluster.attr(label=group.label, style="rounded,filled", color=RULE, fillcolor=PANEL)
-            for box in group.boxes:
+            for box in scene.members(group):
                 _add_box(cluster, box)
                 grouped.add(box)
     for box in scene.boxes:

@@ -12,6 +12,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from graphlib import TopologicalSorter
+from itertools import pairwise
 from typing import NamedTuple
 
 _BLOCK_GAP, _LANE_GAP = 24, 13
@@ -112,7 +113,7 @@ def _first_order(blocks: Sequence[Block]) -> list[list[Block]]:
 
 
 def _untangle(columns: list[list[Block]], sweeps: int) -> None:
-    """Sort each column by where its neighbours are, and keep the order with the fewest crossings."""
+    """Sort each column by where its neighbours are. Keep the order with the fewest crossings."""
     place = {block: i for column in columns for i, block in enumerate(column)}
     best, fewest = [list(column) for column in columns], _crossings(columns, place) if sweeps else 0
 
@@ -180,10 +181,7 @@ def _position(columns: list[list[Block]], sweeps: int) -> None:
                     if ties
                     else block.across
                 )
-                if not block.breadth:
-                    wish, weight = (wish, 0.01)
-                else:
-                    weight = block.depth**4 if block in on_a_main_line else 0.01 * block.depth
+                weight = block.depth**4 if block in on_a_main_line and block.breadth else 0.01
                 wishes.append((wish, weight))
             _settle(column, wishes)
     top = min(column[0].across for column in columns)
@@ -193,9 +191,9 @@ def _position(columns: list[list[Block]], sweeps: int) -> None:
 
 
 def _settle(column: list[Block], wishes: list[tuple[float, float]]) -> None:
-    """Put each block as near to its wish as its neighbours allow: those that collide move as one."""
+    """Put each block as near to its wish as its neighbours allow. Colliding ones move as one."""
     offsets = [0.0]
-    for above, below in zip(column, column[1:], strict=False):
+    for above, below in pairwise(column):
         gap = _BLOCK_GAP if above.breadth and below.breadth else _LANE_GAP
         offsets.append(offsets[-1] + above.breadth + gap)
     pools: list[tuple[float, float, int]] = []  # where it starts, its weight, its size

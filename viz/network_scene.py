@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from micrograd_mlp.engine import Value
-from micrograd_mlp.engine.value import Constant
 from micrograd_mlp.reading.formulas import Formula, atom, formula
 from micrograd_mlp.reading.text import MINUS, printable
 
-from .graph import CHANGED_SINCE, Graph, refuse_two_numbers, same
+from .graph import CHANGED_SINCE, Graph, refuse_two_numbers
 from .numerals import Numbers
 from .scene import Box, Line, Place, Scene, place_of
 from .stages import Input, Stage, Stages, Unit
@@ -46,12 +45,10 @@ class NetworkScene:
         return value._grad if self.has_gradients else None
 
     def name(self, value: Value | None, otherwise: str) -> str:
-        is_single = self.graph is not None and self.stages.samples == 1
-        return (
-            self.graph.name(value, otherwise)
-            if self.graph and is_single and value is not None
-            else otherwise
-        )
+        """A Value's own name, unless its box stands for many samples."""
+        if self.graph is None or value is None or self.stages.samples > 1:
+            return otherwise
+        return self.graph.name(value, otherwise)
 
     def is_result(self, unit: Unit) -> bool:
         if self.graph is None:
@@ -75,41 +72,40 @@ class NetworkScene:
         assert self.graph is not None
         name = printable(result.label or self.graph.variables.get(result, "out"))
         box = self.scene.add_box("result", name)
-        within = [result] if result.op else []
-        places, unit_of, whole = self.scene.places, self.stages.unit_of, Place(box.handle)
-        for node in within:  # the list grows as we go
-            for operand in node._operands:
-                if (
-                    type(operand) is not float
-                    and operand.op
-                    and operand not in places
-                    and operand not in unit_of
-                ):
-                    places[operand] = whole
-                    within.append(operand)
-        self.stacked(box, result, result._out if result.op else result._data)
-        if (
-            self.level == "neuron"
-            and self.stages.samples == 1
-            and 0 < len(within) <= _LONGEST_FORMULA
-        ):
-            box.formula = self._formula(result, set(within)).text
+        within = self._gather(result, box)
+        was = result._data if result.op is None else result._out
+        self.stacked(box, result, was)
+        is_short = self.stages.samples == 1 and len(within) <= _LONGEST_FORMULA
+        if within and is_short and self.level == "neuron":
+            box.formula = self._formula(result, was, set(within)).text
         elif within:
             box.lines = [Line(f"{len(within):,} operation{'s' * (len(within) > 1)}"), *box.lines]
         self.connect(units, box, indirect=len(within) > 1 and not box.formula)
 
-    def _formula(self, value: Value, within: set[Value]) -> Formula:
-        if value in within and value.op is not None:
-            for operand, was in zip(value.inputs, value._numbers, strict=False):
-                if operand in self.stages.unit_of:
-                    refuse_two_numbers(self.stages.unit_of[operand].tag.name, operand._out, was)
-            return formula(value.op, [self._formula(v, within) for v in value.inputs], MINUS)
+    def _gather(self, result: Value, box: Box) -> list[Value]:
+        """The operations between the network and a result, which all go in the result's box."""
+        within = [] if result.op is None else [result]
+        places, unit_of, place = self.scene.places, self.stages.unit_of, Place(box.handle)
+        for node in within:  # the list grows as we go
+            for operand in node._operands:
+                is_computed = type(operand) is not float and operand.op is not None
+                if is_computed and operand not in places and operand not in unit_of:
+                    places[operand] = place
+                    within.append(operand)
+        return within
+
+    def _formula(self, value: Value, was: float, within: set[Value]) -> Formula:
+        if value.op is not None:
+            refuse_two_numbers(self.name(value, "a computed Value"), value._out, was)
+        if value.op is not None and value in within:
+            operands = zip(value.inputs, value._numbers, strict=False)
+            return formula(value.op, [self._formula(*pair, within) for pair in operands], MINUS)
         if (unit := self.stages.unit_of.get(value)) is not None:
             is_output = value is unit.firings[0].output
             return Formula(self.boxes[unit].name if is_output else unit.tag.name_of("z"))
-        return atom(
-            self.numbers.text(value._data) if isinstance(value, Constant) else self.name(value, "…")
-        )
+        if value.op is not None:
+            return Formula(self.name(value, "…"))
+        return atom(self.name(value, self.numbers.text(was)))
 
     def _add_notes(self) -> None:
         graph, scene, samples = self.graph, self.scene, self.stages.samples
@@ -122,12 +118,8 @@ class NetworkScene:
             known = "∇ is the gradient, as .grad holds it."
             scene.gradient_note = known if self.has_gradients else "∇ is the gradient."
             return
-        for unit in (unit for stage in self.stages.layers for unit in stage.units):
-            now = tuple([parameter._data for parameter in unit.parameters])
-            if now != unit.were and not all(map(same, now, unit.were)):
-                scene.notes.append(CHANGED_SINCE)
-                break
-        result = graph.results[0]
-        unit_ = self.stages.unit_of.get(result)
-        name = graph.name(result, unit_.tag.name if unit_ else "out")
+        if any(unit.has_changed for stage in self.stages.layers for unit in stage.units):
+            scene.notes.append(CHANGED_SINCE)
+        unit = self.stages.unit_of.get(graph.results[0])
+        name = graph.name(graph.results[0], unit.tag.name if unit else "out")
         scene.gradient_note = graph.gradient_note(name, self.numbers.blank is not None)

@@ -66,9 +66,9 @@ class Numbers:
 
 
 def trouble_with(activation: str, outputs: Sequence[float]) -> str:
-    """ "dead" or "saturated", if that holds for each of a unit's outputs."""
+    """Whether a unit is dead or saturated in each of these outputs. One sample proves little."""
     if outputs and activation == "relu" and not any(outputs):
-        return "dead"
+        return "dead" if len(outputs) > 1 else "dead here"
     if outputs and activation in _SATURATED_BEYOND:
         low, high = _SATURATED_BEYOND[activation]
         return "saturated" if all(a < low or a > high for a in outputs) else ""

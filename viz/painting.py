@@ -13,6 +13,7 @@ from .style import (
     GRADIENT,
     LINE_HEIGHT,
     LOOKS,
+    MARGIN,
     MUTED,
     NEGATIVE,
     PANEL,
@@ -23,7 +24,6 @@ from .style import (
     wrapped,
 )
 
-MARGIN = 18
 _LEAST_WIDTH = 460
 _ROW = LINE_HEIGHT + 4
 

@@ -44,9 +44,9 @@ class Picture:
     places: Mapping[Value | Product, Place]
     """Where each Value is shown, and at the scalar level each `Product(sum, term)`.
 
-    At coarser levels several Values share a box, and `value` and `grad` are None for those whose own
-    numbers are not shown. At the neuron level a weight's `box` is its edge; where the edge has no
-    room for numbers, the SVG lacks those two texts. A Value that is left out has no place.
+    At coarser levels several Values share a box, and `value` and `grad` are None for those
+    whose own numbers are not shown. At the neuron level a weight's `box` is its edge; where the
+    edge has no room for numbers, the SVG lacks those two texts. A Value left out has no place.
     """
     edges: Mapping[Value, Sequence[tuple[str, ...]]]
     """For a node, and for each of its `inputs` in turn, the edges from that operand to the node.
@@ -78,7 +78,7 @@ class Picture:
         return to_dot(self._scene, self._direction)
 
     def save(self, path: PathLike) -> Path:
-        """Write one file, as .svg, .png, .pdf or .dot according to its name, and return its path."""
+        """Write one file, as .svg, .png, .pdf or .dot according to its name. Returns its path."""
         kind = Path(path).suffix.lower().removeprefix(".")
         if kind in ("png", "pdf"):
             from .printing import to_bytes  # here, because matplotlib is slow to import

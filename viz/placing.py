@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable
 
 from .cards import NABLA, Card
 from .layout import Block, Link, arrange
 from .marks import Point
 from .scene import Box, Edge, Group, Line, Scene
-from .style import LINE_HEIGHT, text_width
+from .style import LINE_HEIGHT, WIDEST_GRAPH, text_width
 
-MOST_LABELLED = 4
-"""The most weights into one neuron that have their numbers beside them."""
-MOST_ARROWS = 6
-
+_MOST_LABELLED, _WIDEST_LABELLED = 4, 8  # weights into a neuron, and neurons in its layer
 _FRAME, _FRAME_TITLE = 12, 24
 _STEP, _BESIDE, _BETWEEN_TERMS = 30, 19, 20
 
@@ -31,16 +28,23 @@ class Placement:
         """For a sum whose bias comes from outside its group, the way past the products."""
         self._offset: dict[Box, Point] = {}
 
-        beside = {leaf for group in scene.groups for leaf in group.beside.values()}
+        beside = set(scene.beside.values())
         self.edges_into: dict[Box, list[Edge]] = defaultdict(list)
         for edge in scene.edges:
             if edge.source not in beside:
                 self.edges_into[edge.target].append(edge)
+        self._columns: dict[Hashable, list[Box]] = defaultdict(list)
+        for box in scene.boxes:
+            if box.column is not None:
+                self._columns[box.column].append(box)
+
+        self._even_out_columns()
         for group in scene.groups:
             self._open(group)
         for box in scene.boxes:
-            if box not in self.block:
+            if box not in self.block and box not in beside:
                 self._stand_alone(box, labels)
+        self._spread_inputs()
 
         self.links = {
             edge: self._link(edge)
@@ -73,9 +77,14 @@ class Placement:
     def _stand_alone(self, box: Box, labels: bool) -> None:
         lines = [edge.line for edge in self.edges_into[box] if edge.line]
         run = 0.0
-        if labels and 0 < len(lines) <= MOST_LABELLED:
+        if (
+            labels
+            and 0 < len(lines) <= _MOST_LABELLED
+            and len(self._columns[box.column]) <= _WIDEST_LABELLED
+        ):
             widest = max(map(_label_width, lines))
-            run, pitch = self.label_size[box] = self.turn((widest + 18, 2 * LINE_HEIGHT + 6))
+            height = 2 * LINE_HEIGHT + 16 if lines[0].grad else LINE_HEIGHT + 16
+            run, pitch = self.label_size[box] = self.turn((widest + 18, height))
             card = self.cards[box]  # it grows, so that each labelled edge meets it
             if self.direction == "LR":
                 card.height = max(card.height, pitch * len(lines))
@@ -84,6 +93,12 @@ class Placement:
         length, breadth = self.size(box)
         self.block[box] = Block(run + length, breadth, box.column)
         self._offset[box] = run, 0
+        if leaf := self.scene.beside.get(box):
+            block = self.block[leaf] = self.block[box]
+            block.length = max(length, self.size(leaf)[0])
+            block.breadth += _BESIDE + self.size(leaf)[1]
+            for member, across in ((box, 0), (leaf, breadth + _BESIDE)):
+                self._offset[member] = (block.length - self.size(member)[0]) / 2, across
 
     def _open(self, group: Group) -> None:
         """Products in a column, each with its weight beside it; then the sum; then the output."""
@@ -91,29 +106,30 @@ class Placement:
 
         def put(box: Box, along: float, across: float, leaf_first: bool) -> None:
             centres[box] = along, across
-            if leaf := group.beside.get(box):
+            if leaf := self.scene.beside.get(box):
                 apart = (self.size(box)[1] + self.size(leaf)[1]) / 2 + _BESIDE
                 centres[leaf] = along, across - apart if leaf_first else across + apart
 
-        def extent(boxes: Sequence[Box], axis: int) -> Point:
-            halves = [(centres[box][axis], self.size(box)[axis] / 2) for box in boxes]
+        def extent(axis: int) -> Point:
+            halves = [(centres[box][axis], self.size(box)[axis] / 2) for box in centres]
             return min(at - half for at, half in halves), max(at + half for at, half in halves)
 
         edge = 0.0
         for index, product in enumerate(group.products):
             leaf_first = index < len(group.products) / 2
-            leaf = group.beside.get(product)
+            leaf = self.scene.beside.get(product)
             leaf_room = self.size(leaf)[1] + _BESIDE if leaf else 0
             breadth = self.size(product)[1]
             put(product, 0, edge + leaf_room * leaf_first + breadth / 2, leaf_first)
             edge += leaf_room + breadth + _BETWEEN_TERMS
-        past_products = extent(list(centres), 0)[1]
+        past_products = extent(0)[1]
         middle = (centres[group.products[0]][1] + centres[group.products[-1]][1]) / 2
         for box in filter(None, (group.total, group.output)):
-            length = max(self.size(b)[0] for b in (box, group.beside.get(box, box)))
-            put(box, extent(list(centres), 0)[1] + _STEP + length / 2, middle, leaf_first=False)
+            length = max(self.size(b)[0] for b in (box, self.scene.beside.get(box, box)))
+            step = _STEP + (min(7 * len(group.products) - 14, 80) if box is group.total else 0)
+            put(box, extent(0)[1] + max(step, _STEP) + length / 2, middle, leaf_first=False)
 
-        (near, far), (low, high) = extent(group.boxes, 0), extent(group.boxes, 1)
+        (near, far), (low, high) = extent(0), extent(1)
         has_entrance = any(e.source not in group.products for e in self.edges_into[group.total])
         high = max(high, edge) if has_entrance else high
         before, above = self.turn((_FRAME, _FRAME_TITLE + 6))
@@ -137,19 +153,42 @@ class Placement:
         return Link(self.block[edge.source], leaves, self.block[edge.target], enters)
 
     def _space(self, columns: list[list[Block]]) -> list[Point]:
-        """Leave more room between columns where links have far to bend, or are many."""
-        spans: list[Point] = []
-        for column in columns:
-            ties = [(block, tie) for block in column for tie in block.sources]
-            bend = max((abs(t.other.across + t.shift - b.across) for b, t in ties), default=0)
-            is_dense = (
-                any(len(block.sources) > MOST_LABELLED for block in column)
-                and self.scene.level == "neuron"
-            )
-            gap = min(30 + bend / 7, 170 if is_dense else 70) + 40 * is_dense
-            start = spans[-1][1] + gap if spans else 0
-            spans.append((start, start + max(block.length for block in column)))
+        """Leave more room where links have far to bend, or are many, as far as the page allows."""
+        lengths = [max(block.length for block in column) for column in columns]
+        extras = [self._extra_gap(column) for column in columns[1:]]
+        spare = WIDEST_GRAPH - sum(lengths) - _STEP * len(extras)
+        share = 1.0
+        if self.direction == "LR" and spare < sum(extras):
+            share = 0.99 * spare / sum(extras) if spare > 0.15 * sum(extras) else 0.6
+        spans = [(0.0, lengths[0])]
+        for length, extra in zip(lengths[1:], extras, strict=True):
+            start = spans[-1][1] + _STEP + share * extra
+            spans.append((start, start + length))
         return spans
+
+    def _extra_gap(self, column: list[Block]) -> float:
+        ties = [(block, tie) for block in column for tie in block.sources]
+        bend = max((abs(tie.other.across + tie.shift - b.across) for b, tie in ties), default=0)
+        if self.scene.level == "neuron":
+            return min(bend * 0.6, 200 if self.direction == "LR" else 80)
+        return min(bend * 0.3, 90 if self.direction == "LR" else 40)
+
+    def _even_out_columns(self) -> None:
+        """Make the neurons of a layer equally wide."""
+        for boxes in self._columns.values():
+            widest = max(self.cards[box].width for box in boxes)
+            for box in boxes:
+                self.cards[box].width = widest
+
+    def _spread_inputs(self) -> None:
+        """Spread a network's inputs over the breadth of its first layer, so the edges fan out."""
+        for boxes in self._columns.values():
+            inputs = [e.source for e in self.edges_into[boxes[0]] if e.source.role == "input"]
+            for box in inputs:
+                share = sum(self.block[neuron].breadth for neuron in boxes) / len(inputs)
+                if share > self.block[box].breadth:
+                    self._offset[box] = 0, (share - self.size(box)[1]) / 2
+                    self.block[box].breadth = share
 
 
 def _label_width(line: Line) -> float:

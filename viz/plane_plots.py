@@ -93,7 +93,9 @@ def _plot_plane(
     labels, class_names = _classes(task)
     low, high = task.X.min(axis=0), task.X.max(axis=0)
     margin = np.where(high > low, high - low, 1.0) * (0.3 if len(labels) <= _FEW_POINTS else 0.1)
-    xs, ys = np.linspace(low - margin, high + margin, _GRID).T
+    low, high = low - margin, high + margin
+    low[1] -= 0.14 * (high[1] - low[1])  # room for the legend
+    xs, ys = np.linspace(low, high, _GRID).T
     points = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
     outputs = predict(task.net, points).reshape(_GRID, _GRID, -1)
     threshold = _threshold(task, labels) if threshold is None else threshold
@@ -114,7 +116,8 @@ def _plot_plane(
         look: Any = {"marker": _MARKERS[index % len(_MARKERS)], "color": _colour(index)}
         rim = 0.9 if size > 9 else 0
         ax.scatter(
-            *task.X[labels == index].T,
+            task.X[labels == index, 0],
+            task.X[labels == index, 1],
             s=size,
             edgecolors=PAPER,
             linewidths=rim,
@@ -124,16 +127,17 @@ def _plot_plane(
         )
     if task.nout == 1 and task.output != "step":
         ax.plot([], [], color=INK, linewidth=1.8, label=f"output = {threshold:g}")
-    _add_lines(ax, neurons, (low + high) / 2, float(np.hypot(*(high - low + 2 * margin))))
+    _add_lines(ax, neurons, (low + high) / 2, float(np.hypot(*(high - low))))
     ax.set(xlim=(xs[0], xs[-1]), ylim=(ys[0], ys[-1]))
     ax.legend(
-        loc="upper center",
-        bbox_to_anchor=(0.5, -0.13),
+        loc="lower center",
+        fontsize="small",
+        framealpha=0.92,
+        edgecolor="none",
         ncols=3,
-        frameon=False,
         markerscale=min(1, 8 / size**0.5),
         handlelength=2.4,
-        columnspacing=1.4,
+        columnspacing=1.0,
     )
     return ax
 
@@ -215,7 +219,7 @@ def _add_lines(ax: Axes, neurons: Sequence[Neuron], centre: Array, reach: float)
 
 
 def _name_points(ax: Axes, points: Array, inputs: Array) -> None:
-    """Write beside each point the input that it came from. Those that land together share a text."""
+    """Write by each point the input that it came from. Those that land together share a text."""
     near = 0.1 * np.ptp(points, axis=0)
     names = defaultdict(list)
     for point, row in zip(points, inputs, strict=True):

@@ -40,10 +40,11 @@ def to_bytes(drawing: Drawing, kind: str) -> bytes:
         "pdf.fonttype": 42,
         "text.usetex": False,
         "savefig.bbox": None,
+        "figure.autolayout": False,
     }
     with rc_context(settings), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # it shows as an empty box
-        figure = Figure(figsize=(width / 72, height / 72), layout="none")
+        figure = Figure(figsize=(width / 72, height / 72))
         ax = figure.add_axes((0, 0, 1, 1), xlim=(x, x + width), ylim=(y + height, y))
         ax.set_axis_off()
         for mark in (mark for part in drawing.parts for mark in part.marks):

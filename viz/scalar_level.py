@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 
 from micrograd_mlp.engine import Value
 from micrograd_mlp.engine.ops import DOT
@@ -18,50 +18,22 @@ from micrograd_mlp.reading.text import MINUS
 from .graph import CHANGED_SINCE, Graph, refuse_two_numbers, same
 from .numerals import Numbers, trouble_with
 from .scene import Box, Group, Line, Product, Scene, place_of
+from .selection import operands_of
 
 
-def operands_of(node: Value) -> Sequence[Value]:
-    """The operands that get a box. A weighted sum's come term by term, after any bias."""
-    if node.op is not DOT:
-        return node.inputs
-    terms, bias, _ = open_sum(node)
-    return [*([] if bias is None else [bias]), *(v for t in terms for v in (t.weight, t.input))]
-
-
-def everything(graph: Graph) -> set[Value]:
-    """Each Value of the graph that gets a box."""
-    return {*graph.results, *(v for node in graph.nodes for v in (node, *operands_of(node)))}
-
-
-def nearest(graph: Graph, around: Value | None, radius: int) -> Iterator[Value]:
-    """The Values within `radius` edges of `around`, or of the results, nearest first."""
-    users = defaultdict(list)
-    if around is not None:
-        for node in graph.nodes:
-            for operand in node._operands:
-                if type(operand) is not float:
-                    users[operand].append(node)
-        if around not in users and around not in graph.results:
-            raise ValueError(f"around= must be part of the graph, and {around!r} is not")
-    found = list(graph.results) if around is None else [around]
-    distance = dict.fromkeys(found, 0)
-    for value in found:  # the list grows as we go
-        yield value
-        if distance[value] < radius:
-            for neighbour in (*users[value][:1], *operands_of(value), *users[value][1:]):
-                if neighbour not in distance:
-                    distance[neighbour] = distance[value] + 1
-                    found.append(neighbour)
-
-
-def scalar_scene(graph: Graph, numbers: Numbers, shown: set[Value]) -> Scene:
-    """The scene of these Values of the graph. It says what it leaves out."""
-    return _Builder(graph, numbers, shown).scene
+def scalar_scene(
+    graph: Graph, numbers: Numbers, shown: Sequence[Value], most_terms: int | None = None
+) -> Scene:
+    """The scene of these Values, most wanted first. It says what it leaves out."""
+    return _Builder(graph, numbers, shown, most_terms).scene
 
 
 class _Builder:
-    def __init__(self, graph: Graph, numbers: Numbers, shown: set[Value]) -> None:
-        self.graph, self.numbers, self.shown = graph, numbers, shown
+    def __init__(
+        self, graph: Graph, numbers: Numbers, values: Sequence[Value], most_terms: int | None
+    ) -> None:
+        self.graph, self.numbers, self.most_terms = graph, numbers, most_terms
+        self.shown = shown = {value: priority for priority, value in enumerate(values)}
         self.scene = Scene("scalar")
         nodes = [node for node in graph.nodes if node in shown]
         lone = [value for value in graph.results if value.op is None and value in shown]
@@ -78,43 +50,55 @@ class _Builder:
                     first = self.was.setdefault(operand, was)
                     refuse_two_numbers(self.names.get(operand, "a constant"), first, was)
 
-        opened = {node: self._add_node(node) for node in nodes}
+        self.products: dict[Value, list[Box]] = {}
+        for node in nodes:
+            self._add_node(node)
         for leaf in lone:
             self._box_of(leaf)
-        self._group({node: products for node, products in opened.items() if products})
+        self._stand_leaves_beside()
+        self._group()
         self._add_notes(len(nodes))
 
-    def _add_node(self, node: Value) -> list[Box]:
-        """Add a node's box and the edges into it. Returns the boxes of its products."""
-        operands = [v for v in operands_of(node) if v in self.shown]
-        for operand in operands:
-            self._box_of(operand)
-        box = self._box_of(node)
-        if len(operands) < len(operands_of(node)):
-            self.scene.add_edge(self.scene.add_box("left out", "…"), box, indirect=True)
-        if node.op is not DOT:
-            self.scene.wires[node] = [self._wire(operand, box) for operand in node.inputs]
-            return []
+    def _add_node(self, node: Value) -> None:
+        """Add a node's box and the edges into it."""
+        if node.op is DOT:
+            wires = self._open(node)
+        else:
+            for operand in filter(self.shown.__contains__, node.inputs):
+                self._box_of(operand)
+            wires = [self._wire(operand, self._box_of(node)) for operand in node.inputs]
+        self.scene.wires[node] = wires
+        is_whole = all(v in self.shown for v in operands_of(node))
+        if not is_whole or (node.op is DOT and len(self.products[node]) < len(node._right)):
+            self.scene.add_edge(
+                self.scene.add_box("left out", "…"), self.boxes[node], indirect=True
+            )
 
+    def _open(self, node: Value) -> list[tuple[str, ...]]:
+        """Add a weighted sum's products. Returns the edges from each operand to the sum."""
         terms, bias, _ = open_sum(node)
-        products, wires = [], dict.fromkeys(range(len(node.inputs)), tuple[str, ...]())
-        for index, term in enumerate(terms):
-            if term.weight in self.shown or term.input in self.shown:
-                name = "·".join(self._atom(v).within(PRODUCT) for v in (term.weight, term.input))
-                product = self.scene.add_box("operation", name)
-                self._fill(product, Product(node, index), term.product, self.graph.grad(node))
-                onward = self.scene.add_edge(product, box).handle
-                wires[index] = (*self._wire(term.weight, product), onward)
-                wires[len(terms) + index] = (*self._wire(term.input, product), onward)
-                products.append(product)
-        if bias is not None:
-            wires[2 * len(terms)] = self._wire(bias, box)
-        self.scene.wires[node] = list(wires.values())
-        return products
+        box, count = self._box_of(node), len(terms)
+        priorities = {
+            index: min(found)
+            for index, term in enumerate(terms)
+            if (found := [self.shown[v] for v in (term.weight, term.input) if v in self.shown])
+        }
+        wires: list[tuple[str, ...]] = [()] * (2 * count)
+        self.products[node] = []
+        for index in sorted(sorted(priorities, key=priorities.__getitem__)[: self.most_terms]):
+            term = terms[index]
+            name = "·".join(self._atom(v).within(PRODUCT) for v in (term.weight, term.input))
+            product = self.scene.add_box("operation", name)
+            self._fill(product, Product(node, index), term.product, self.graph.grad(node))
+            onward = self.scene.add_edge(product, box).handle
+            wires[index] = (*self._wire(term.weight, product), onward)
+            wires[count + index] = (*self._wire(term.input, product), onward)
+            self.products[node].append(product)
+        return [*wires, () if bias is None else self._wire(bias, box)]
 
     def _wire(self, operand: Value, target: Box) -> tuple[str, ...]:
         shown = operand in self.shown
-        return (self.scene.add_edge(self.boxes[operand], target).handle,) if shown else ()
+        return (self.scene.add_edge(self._box_of(operand), target).handle,) if shown else ()
 
     def _box_of(self, value: Value) -> Box:
         if value in self.boxes:
@@ -151,39 +135,40 @@ class _Builder:
         return Formula(self.names[value])
 
     def _formula(self, value: Value) -> str:
+        if value.op is None:
+            return ""
         if value.op is DOT:
             return "Σ w·x" if open_sum(value).bias is None else "Σ w·x + b"
-        return (
-            formula(value.op, list(map(self._atom, value.inputs)), MINUS).text if value.op else ""
-        )
+        return formula(value.op, list(map(self._atom, value.inputs)), MINUS).text
 
-    def _group(self, sums: dict[Value, list[Box]]) -> None:
-        """Gather each weighted sum with its products, its own weights, and its activation."""
-        own = {
-            self.boxes[leaf]
-            for leaf, users in self.users.items()
-            if leaf.op is None and len(users) == 1 and self.boxes[leaf].role != "input"
-        }
-        own_leaf_of = {e.target: e.source for e in reversed(self.scene.edges) if e.source in own}
-        units = {}
-        for z, products in sums.items():
-            one, firing = self.firings.get(z, (None, None))
-            output = firing.output if firing else None
-            is_whole = (
-                output is not None
-                and self.users[z] == [output]
-                and all(
-                    v is z or (isinstance(v, Constant) and v in self.shown) for v in output.inputs
-                )
-                and len(output.inputs) <= 2
-            )
-            last = self.boxes[output] if output is not None and is_whole else None
-            group = Group("weighted sum", products, self.boxes[z], last, {}, one)
-            group.beside = {box: own_leaf_of[box] for box in group.boxes if box in own_leaf_of}
+    def _stand_leaves_beside(self) -> None:
+        """A constant goes by the one box that uses it, and so does a weight within its sum."""
+        scene = self.scene
+        uses = Counter(edge.source for edge in scene.edges)
+        in_sums = {box for z, boxes in self.products.items() for box in (self.boxes[z], *boxes)}
+        for edge in scene.edges:
+            role = edge.source.role
+            belongs = role == "constant" or (role == "parameter" and edge.target in in_sums)
+            if belongs and uses[edge.source] == 1:
+                scene.beside.setdefault(edge.target, edge.source)
+
+    def _group(self) -> None:
+        """Gather each weighted sum with its products, and with its activation if that is one op."""
+        neurons = {}
+        for z, products in self.products.items():
+            if not products:
+                continue
+            group = Group("weighted sum", products, self.boxes[z], None)
             self.scene.groups.append(group)
-            if firing is not None:
-                units[group] = "neuron" if firing.unit.alone else f"neuron {firing.unit.name}"
-        for group, label in zip(units, made_unique(units.values()), strict=True):
+            if z in self.firings:
+                group.column, firing = self.firings[z]
+                neurons[group] = "neuron" if firing.unit.alone else f"neuron {firing.unit.name}"
+                if firing.output is not None and self.users[z] == [firing.output]:
+                    output = self.boxes[firing.output]
+                    others = [self.boxes.get(v) for v in firing.output.inputs if v is not z]
+                    if others in ([], [self.scene.beside.get(output, output)]):
+                        group.output = output
+        for group, label in zip(neurons, made_unique(neurons.values()), strict=True):
             group.label = label
 
     def _add_notes(self, nodes_shown: int) -> None:

@@ -75,19 +75,13 @@ class Edge:
 
 @dataclass(eq=False)
 class Group:
-    """A weighted sum, opened. `beside` holds, for a box, a leaf that only this box uses."""
+    """A weighted sum, opened."""
 
     label: str
     products: list[Box]
     total: Box
     output: Box | None
-    beside: dict[Box, Box]
     column: Hashable = None
-
-    @property
-    def boxes(self) -> list[Box]:
-        last = [] if self.output is None else [self.output]
-        return [*self.products, self.total, *last, *self.beside.values()]
 
 
 @dataclass(eq=False)
@@ -98,6 +92,8 @@ class Scene:
     boxes: list[Box] = field(default_factory=list)
     edges: list[Edge] = field(default_factory=list)
     groups: list[Group] = field(default_factory=list)
+    beside: dict[Box, Box] = field(default_factory=dict)
+    """For a box, a weight or a constant that only it uses, and that therefore stands by it."""
     captions: dict[Hashable, str] = field(default_factory=dict)
     """A heading for each `Box.column` that has one."""
     notes: list[str] = field(default_factory=list)
@@ -108,6 +104,10 @@ class Scene:
     def add_box(self, role: str, name: str, formula: str = "", **rest: Any) -> Box:
         self.boxes.append(Box(f"n{len(self.boxes)}", role, name, formula, **rest))
         return self.boxes[-1]
+
+    def members(self, group: Group) -> list[Box]:
+        chain = [*group.products, group.total, *([group.output] if group.output else [])]
+        return [*chain, *(self.beside[box] for box in chain if box in self.beside)]
 
     def add_edge(self, source: Box, target: Box, **rest: Any) -> Edge:
         self.edges.append(Edge(f"e{len(self.edges)}", source, target, **rest))

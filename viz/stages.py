@@ -16,7 +16,7 @@ from micrograd_mlp.nn.mlp import layers_of
 from micrograd_mlp.nn.parameter import LayerTag, UnitTag
 from micrograd_mlp.reading.structure import Firing, LayerPass
 
-from .graph import Graph, refuse_two_numbers
+from .graph import Graph, refuse_two_numbers, same
 
 
 @dataclass(eq=False)
@@ -32,6 +32,12 @@ class Unit:
     @property
     def has_bias(self) -> bool:
         return not isinstance(self.parameters[-1], Constant)
+
+    @property
+    def has_changed(self) -> bool:
+        """Whether a parameter now holds another number, as after a step of training."""
+        now = tuple([parameter._data for parameter in self.parameters])
+        return now != self.were and not all(map(same, now, self.were))
 
     @property
     def outputs(self) -> list[float]:

@@ -19,8 +19,9 @@ FONTS = ("Helvetica", "Arial", "Liberation Sans", "Arimo")  # all of the same wi
 FONT_SIZE = 14
 LINE_HEIGHT = 18
 BASELINE = 4.9  # below the middle of a line
-READABLE_WIDTH = 1000 * FONT_SIZE // 12
-"""The widest picture whose text is still 12 px in a column of 1,000 px."""
+MARGIN = 18
+WIDEST_GRAPH = 1000 * FONT_SIZE // 12 - 2 * MARGIN - 2
+"""What keeps the text at 12 px or more when a picture is shrunk to a column of 1,000 px."""
 
 
 class Look(NamedTuple):

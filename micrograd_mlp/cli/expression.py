@@ -11,14 +11,14 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from ..engine import Value, ops
-from ..engine.op import Op
+from ..engine.op import BUILT_IN, Op
 from ..engine.value import Constant, apply
 from ..reading.text import printable
 
 MAX_NESTING = 100
 
 _ONE_OPERAND = ("exp", "log", "sqrt", "sin", "cos", "abs", "tanh", "sigmoid", "relu", "step")
-FUNCTIONS = {name: ops.BUILT_IN[name] for name in (*_ONE_OPERAND, "leaky_relu", "elu")} | {
+FUNCTIONS = {name: BUILT_IN[name] for name in (*_ONE_OPERAND, "leaky_relu", "elu")} | {
     "ln": ops.LOG,
     "pow": ops.POW,
     "max": ops.MAXIMUM,
