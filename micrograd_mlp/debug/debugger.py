@@ -5,11 +5,13 @@ from __future__ import annotations
 from bisect import bisect
 from collections.abc import Callable, Iterable, KeysView
 from functools import cached_property
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from ..engine import Value
 from ..engine.checks import describe
 from ..engine.value import Constant
+from ..files import PathLike
 from ..nn.initial import whole_number
 from ..reading.names import caller_variables
 from .arithmetic import equals
@@ -19,6 +21,9 @@ from .prompt import Prompt
 from .sources import Sources
 from .steps import Step, list_steps
 from .update import Update, preview
+
+if TYPE_CHECKING:
+    from ..viz import Page, Picture
 
 Named = Value | str
 Condition = Callable[[Step], object]
@@ -240,6 +245,25 @@ class Debugger:
     def interact(self) -> None:
         """Take commands at a prompt, from this position on. There, `help` lists them."""
         Prompt(self).run()
+
+    def draw(self) -> Picture:
+        """A picture of the graph, with the gradients that have arrived at this position."""
+        from .page import picture_of  # here, because stepping needs no pictures
+
+        return picture_of(self._graph, self.grad)
+
+    def page(self, lr: float = 0.1) -> Page:
+        """All the steps as one offline page. For a network, it ends on the update with `lr`."""
+        from .page import page_of
+
+        return page_of(self, lr)
+
+    def save(self, path: PathLike, lr: float = 0.1) -> Path:
+        """Write `page(lr)` to a `.html` file, and return its path."""
+        return self.page(lr).save(path)
+
+    def _repr_html_(self) -> str:
+        return self.page()._repr_html_()
 
     def __repr__(self) -> str:
         name = self.name(self.result)

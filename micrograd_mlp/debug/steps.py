@@ -114,7 +114,8 @@ class BackwardStep(Step):
         uses = [index for index, operand in enumerate(operands) if operand is self.node]
         which = f" (use {uses.index(self.operand) + 1} of {len(uses)})" if len(uses) > 1 else ""
         definition = in_symbols(*_operation(graph, self.source), self.operand)
-        return f"from {graph.names[self.source]} = {definition} back to {name}{which}"
+        source = graph.names[self.source]
+        return f"from {source} back to {name}{which}, where {source} = {definition}"
 
     @property
     def working(self) -> dict[str, str]:

@@ -1,0 +1,154 @@
+"""`replay`: the snapshots of a fit, as a page."""
+
+from __future__ import annotations
+
+import json
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from micrograd_mlp.compiler import batched
+from micrograd_mlp.engine import Value
+from micrograd_mlp.engine.backward import computed_nodes
+from micrograd_mlp.engine.checks import describe
+from micrograd_mlp.engine.recording import is_recording
+from micrograd_mlp.reading.text import MINUS, number
+from micrograd_mlp.training import History, Snapshot
+from micrograd_mlp.training.task import LOSSES, Task
+from micrograd_mlp.training.trainer import add_gradient
+
+from .pages import Page, make_page
+from .replay_network import NetworkView
+from .replay_plane import PlaneView, spread
+from .style import SERIES
+
+_BYTES_FOR_FRAMES = 2_400_000
+_MOST_CURVE_POINTS = 800
+
+
+def replay(history: History, X: Any = None, y: Any = None) -> Page:
+    """A page that plays back a `fit(..., snapshots=N)`. The network is left as it is.
+
+    Regions, losses and gradients are those on `X` and `y`, by default the training rows.
+
+    >>> from micrograd_mlp import Perceptron, datasets, fit
+    >>> X, y = datasets.and_gate()
+    >>> replay(fit(Perceptron(2, 1, seed=0), X, y, snapshots=20), X, y).title
+    'Training Perceptron 2-1: step'
+    """
+    task = _task_of(history, X, y)
+    parameters = list(dict.fromkeys(task.net.parameters()))
+    if len(parameters) != len(history.snapshots[0].weights):
+        raise ValueError("the network has changed its shape since this fit: fit it again")
+
+    with warnings.catch_warnings(), _put_back_afterwards(task, parameters):
+        warnings.simplefilter("ignore", RuntimeWarning)  # far from the data, a net may overflow
+        by_mistakes = bool(history.mistakes)
+        frames = _Frames(task, parameters, by_mistakes)
+        last = frames.at(history.snapshots[-1])
+        room = max(2, _BYTES_FOR_FRAMES // len(json.dumps(last)))
+        chosen = [history.snapshots[i] for i in spread(len(history.snapshots), room)]
+        data = {
+            "frames": [*map(frames.at, chosen[:-1]), last],
+            "plane": frames.plane.data(),
+            "network": frames.network.data(),
+            "curve": _curve(history),
+            "colours": SERIES,
+            "notes": [f"At the end: {history.message}", *frames.plane.notes, *frames.network.notes],
+        }
+    if len(chosen) < len(history.snapshots):
+        data["notes"].append(f"This shows {len(chosen)} of {len(history.snapshots):,} snapshots.")
+    name = repr(task.net).strip("<>") if frames.network.layers else type(task.net).__name__
+    return make_page("replay", f"Training {name}", data)
+
+
+def _task_of(history: History, X: Any, y: Any) -> Task:
+    if not isinstance(history, History):
+        raise TypeError(f"replay takes the History that fit returns, but got {describe(history)}")
+    if not history.snapshots or history.task is None:
+        raise ValueError("this fit kept no snapshots: train with fit(..., snapshots=50)")
+    if (X is None) != (y is None):
+        raise ValueError("give both X and y, or neither to use the training rows")
+    if not is_recording():
+        raise ValueError("replay needs gradients: call it outside no_grad()")
+    return history.task if X is None else history.task.with_data(X, y, "replay's")
+
+
+@contextmanager
+def _put_back_afterwards(task: Task, parameters: list[Value]) -> Iterator[None]:
+    """Snapshots go into the network itself, since a user's loss may refer to its parameters."""
+    nodes = computed_nodes(task.sample_loss(task.X[0].tolist(), task.targets[0].tolist()))
+    touched = {*parameters, *(v for node in nodes for v in node._operands if type(v) is not float)}
+    were = [(value, value._data, value._grad) for value in touched]
+    try:
+        yield
+    finally:
+        for value, data, grad in were:
+            value._data, value._grad = data, grad
+
+
+class _Frames:
+    """Works out all that the page shows of one snapshot."""
+
+    def __init__(self, task: Task, parameters: list[Value], by_mistakes: bool) -> None:
+        self.task, self.parameters, self.by_mistakes = task, parameters, by_mistakes
+        self.network = NetworkView(task.net)
+        self.plane = PlaneView(task, self.network.layers)
+        nin = task.X.shape[1]
+        self._outputs = batched(task.net)
+        self._loss = batched(lambda row: task.sample_loss(row[:nin], row[nin:]))
+
+    def at(self, snapshot: Snapshot) -> dict[str, Any]:
+        for parameter, weight in zip(self.parameters, snapshot.weights.tolist(), strict=True):
+            parameter._data, parameter._grad = weight, 0.0
+        right = self.task.is_right(self._outputs(self.task.X))
+        facts = [f"After {snapshot.epoch:,} epoch{'s' * (snapshot.epoch != 1)}"]
+        if not self.by_mistakes:
+            facts.append(f"loss {number(self._backward(), minus=MINUS)}")
+        if right is not None:
+            facts.append(f"{(~right).sum():,} of {len(right):,} rows wrong")
+        return {
+            "epoch": snapshot.epoch,
+            "status": " · ".join(facts),
+            **self.plane.frame(right),
+            **self.network.frame(with_gradients=not self.by_mistakes),
+        }
+
+    def _backward(self) -> float:
+        if self.task.loss in LOSSES.values():
+            return self._loss.backward(np.hstack([self.task.X, self.task.targets]))
+        return add_gradient(self.task)  # a user's loss may need its target as a plain number
+
+
+def _curve(history: History) -> dict[str, Any]:
+    """An epoch's loss is from before its updates, and its validation loss from after them."""
+    losses: list[float] = [*history.mistakes] or history.loss
+    epochs = range(len(losses))
+    if history.mistakes:
+        title, epochs = "Mistakes during each epoch", range(1, len(losses) + 1)
+    else:
+        title = "Training loss" + ", and validation loss (dashed)" * bool(history.validation_loss)
+        if history.best_epoch is None:
+            losses, epochs = [*losses, history.final_loss], range(len(losses) + 1)
+    validation = [] if history.mistakes else history.validation_loss
+    low, high = min(losses + validation, default=0), max(losses + validation, default=0)
+    is_logarithmic = not history.mistakes and low > 0 and high > 100 * low
+    return {
+        "title": title + ", on a logarithmic scale" * is_logarithmic,
+        "lastEpoch": max(history.epochs, 1),
+        "loss": _thinned(epochs, losses),
+        "validation": _thinned(range(1, len(validation) + 1), validation),
+        "isLogarithmic": is_logarithmic,
+        "isCount": bool(history.mistakes),
+    }
+
+
+def _thinned(epochs: range, values: list[float]) -> dict[str, list[float]]:
+    kept = [i for i in spread(len(values), _MOST_CURVE_POINTS) if np.isfinite(values[i])]
+    return {
+        "epochs": [epochs[i] for i in kept],
+        "values": [float(f"{values[i]:.5g}") for i in kept],
+    }
