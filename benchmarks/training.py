@@ -1,43 +1,85 @@
-"""`fit` on plain Values, beside the same training written with the micrograd package."""
+"""Microseconds per training step, through `fit`, beside the other libraries.
+
+python benchmarks/training.py                  # the usual shapes, and some odd ones
+python benchmarks/training.py 13-37-5:50 ...   # these shapes, with these numbers of rows
+"""
 
 from __future__ import annotations
 
+import itertools
 import math
-import random
+import os
 import sys
+import time
+from functools import partial
 
-import micrograd.nn
-from timing import best_times, freeze_imports, report
+for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):  # they would hold NumPy back
+    os.environ.pop(name, None)
 
-from micrograd_mlp import MLP, datasets, fit
+import peers
+from timing import freeze_imports
 
-EPOCHS, LR = 5, 0.01
-X, y = datasets.moons(100)
-
-
-def with_micrograd() -> float:
-    random.seed(0)
-    net = micrograd.nn.MLP(2, [16, 16, 1])
-    rows = list(zip(X.tolist(), y.tolist(), strict=True))
-    for _ in range(EPOCHS):
-        loss = sum((net(row) - target) ** 2 for row, target in rows) * (1 / len(rows))
-        net.zero_grad()
-        loss.backward()
-        for p in net.parameters():
-            p.data -= LR * p.grad
-    return float(loss.data)
+USUAL = ["2-2-1:4", "2-16-16-1:100", "64-32-10:32", "784-128-10:64"]
+ODD = ["3-5-2:7", "13-37-5:50", "7-19-11-3:333", "30-100-1:17", "300-201-77-10:129"]
+SECONDS = 0.1  # of training in each timed run
+ROUNDS = 4
 
 
-def with_fit() -> float:
-    net = MLP(2, [16, 16, 1], init="uniform", seed=0)
-    return fit(net, X, y, optimizer="sgd", lr=LR, epochs=EPOCHS, backend="scalar").loss[-1]
+def seconds(train: peers.Train, steps: int) -> float:
+    start = time.perf_counter()
+    train(steps)
+    return time.perf_counter() - start
+
+
+def per_step(contenders: dict[str, peers.Train]) -> dict[str, float]:
+    """A long run's best time less a short run's, so that set-up and compiling drop out."""
+    lengths = {}
+    for name, train in contenders.items():
+        steps, set_up = 20, min(seconds(train, 2) for _ in range(2))
+        while (spent := seconds(train, steps) - set_up) < SECONDS / 4:
+            steps *= 4
+        lengths[name] = 2, 2 + math.ceil(steps * max(SECONDS, 2 * set_up) / spent)
+    best: dict[tuple[str, int], float] = {}
+    for _, name in itertools.product(range(ROUNDS), contenders):
+        time.sleep(0.12)  # the last contender's threads spin for a while
+        for steps in lengths[name]:
+            best[name, steps] = min(
+                best.get((name, steps), math.inf), seconds(contenders[name], steps)
+            )
+    return {
+        name: 1e6 * (best[name, long] - best[name, short]) / (long - short)
+        for name, (short, long) in lengths.items()
+    }
+
+
+def compare(job: peers.Job) -> str:
+    others = {
+        "JAX": peers.jax_under_jit(job),
+        "PyTorch": peers.pytorch(job),
+        "by hand": peers.numpy_by_hand(job),
+        "scikit-learn": peers.scikit_learn(job),
+    }
+    if sum(w.size for w in job.weights) * len(job.X) < 1000:
+        others["CasADi"] = peers.casadi(job)
+    ours = {backend: partial(peers.ours, backend=backend)(job) for backend in ("native", "numpy")}
+    expected = others["by hand"](10)
+    for name, train in (others | ours).items():
+        tolerance = 1e-2 if name == "scikit-learn" and job.is_adam else 1e-9  # its ε sits elsewhere
+        assert math.isclose(train(10), expected, rel_tol=tolerance), f"{name} gets another loss"
+    freeze_imports()
+    times = per_step(others | ours)
+    columns = [*ours, "JAX", "PyTorch", "by hand", "scikit-learn", "CasADi"]
+    cells = [f"{float(f'{times[name]:.3g}'):g}" if name in times else "" for name in columns]
+    lead = min(times[name] for name in others) / times["native"]
+    ratios = f"{lead:.1f}x", f"{times['numpy'] / times['by hand']:.2f}"
+    return f"| {' | '.join([job.name, *cells, *ratios])} |"
 
 
 if __name__ == "__main__":
-    sys.setrecursionlimit(100_000)
-    assert math.isclose(with_micrograd(), with_fit(), rel_tol=1e-9)
-    freeze_imports()
-    slow, fast = best_times(with_micrograd, with_fit, rounds=3)
-    report(
-        f"2-16-16-1, 100 rows, {EPOCHS} epochs", slow / fast, 50, f"{slow:.2f} against {fast:.3f} s"
-    )
+    print("| job | native | numpy | JAX | PyTorch | by hand | scikit-learn | CasADi ", end="")
+    print("| fastest peer / native | numpy / by hand |\n" + "|---" * 10 + "|")
+    for given in sys.argv[1:] or USUAL + ODD:
+        shape, rows = given.split(":")
+        variants = list(itertools.product(("relu", "tanh"), ("sgd", "adam")))
+        for activation, method in variants[::3] if given in ODD else variants:
+            print(compare(peers.Job(shape, int(rows), activation, method)), flush=True)

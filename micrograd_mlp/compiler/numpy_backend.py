@@ -158,7 +158,7 @@ def _bind(
     last_read_by: dict[Instruction, list[Array]] = defaultdict(list)
     for line in program.work_in(stage):
         operands, users = [arrays[operand] for operand in line.operands], program.users[line]
-        if _is_view(line) and line not in arrays:
+        if line.is_slice and line not in arrays:
             arrays[line] = operands[0][line.detail.start : line.detail.stop]
             continue
         finished = last_read_by.pop(line, [])
@@ -168,16 +168,12 @@ def _bind(
             is_test = line.detail in COMPARISONS and line not in ends and _only_tested(line, users)
             form = (line.width, rows if line.per_row else 1), np.dtype(bool if is_test else float)
             arrays[line] = spare[form].pop() if spare[form] else np.empty(*form)
-            if line not in ends and all(u.stage is stage and not _is_view(u) for u in users):
+            if line not in ends and all(u.stage is stage and not u.is_slice for u in users):
                 last_read_by[max(users, key=lambda user: user.serial)].append(arrays[line])
         calls += calls_for(line, operands, arrays[line])
         for array in finished:
             spare[array.shape, array.dtype].append(array)
     return calls
-
-
-def _is_view(line: Instruction) -> bool:
-    return line.kind == "take" and isinstance(line.detail, range)
 
 
 def _only_tested(line: Instruction, users: list[Instruction]) -> bool:

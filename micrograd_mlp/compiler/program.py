@@ -79,6 +79,11 @@ class Instruction:
         return self.detail[0] if self.kind == "constant" and self.width == 1 else None
 
     @property
+    def is_slice(self) -> bool:
+        """Whether it takes neighbouring elements, which can be used where they lie."""
+        return self.kind == "take" and isinstance(self.detail, range)
+
+    @property
     def fixed_detail(self) -> Any:
         """What compiled code may build in. Other constants are data, and can change."""
         return self.detail if self.kind != "constant" or repr(self.number) in _PLAIN else None

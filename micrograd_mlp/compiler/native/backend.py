@@ -1,0 +1,167 @@
+"""Compiling a program once for each structure, and calling it safely."""
+
+from __future__ import annotations
+
+import math
+import threading
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+import numpy as np
+
+from ...tables import Array
+from ..machine import Machine, Order
+from ..program import Program
+from .jit import Library, vector_unit
+from .layout import CACHE_LINE, Layout, Plan, constants_of
+from .loops import write_descend, write_evaluate
+from .threads import notice_of, thread_count, workers
+
+_WORK_PER_CALL = 2**29  # multiplications and the like; between calls, Python can see Ctrl-C
+_WORTH_STARTING_THREADS = 2**23
+_MOST_STRUCTURES = 256
+_BLOCK_ROWS = 64
+
+_lock = threading.Lock()
+
+
+class Compiled:
+    """Machine code, which holds no number of any network, and the layout that it expects."""
+
+    def __init__(self, program: Program, update: Program | None, plan: Plan) -> None:
+        self.layout, module = Layout(program, update, plan), dict[str, str]()
+        self.descends = not program.results[0].per_row
+        if self.descends:
+            write_descend(module, program, update, self.layout)
+        else:
+            write_evaluate(module, program, self.layout)
+        self.notice, self.steps = notice_of(self.layout), self.layout.cells_for("steps", 1)
+        self._library = Library(module)
+        self.run = self._library.function("run", 9 if self.descends else 5)
+        self.work = self._library.function("work", 2) if "work" in module else None
+
+
+_compiled: dict[Hashable, Compiled] = {}
+
+
+def _compile(program: Program, update: Program | None, plan: Plan) -> Compiled:
+    key = program.structure(), update and update.structure(), plan
+    with _lock:
+        _compiled[key] = compiled = _compiled.pop(key, None) or Compiled(program, update, plan)
+        if len(_compiled) > _MOST_STRUCTURES:
+            del _compiled[next(iter(_compiled))]  # the one unused for longest
+    return compiled
+
+
+def _plan(program: Program, rows: int) -> Plan:
+    lanes, registers = vector_unit()
+    if rows <= lanes and not program.results[0].per_row:  # a batch in one vector needs no loops
+        return Plan(lanes, registers // 8, lanes)
+    return Plan(lanes, registers // 8, _BLOCK_ROWS)
+
+
+class NativeMachine(Machine):
+    """`rows` is the size of a batch."""
+
+    backend = "native"
+
+    def __init__(self, program: Program, update: Program | None, rows: int) -> None:
+        self._code = _compile(program, update, _plan(program, rows))
+        layout = self._code.layout
+        cells = np.zeros(layout.size + CACHE_LINE)
+        memory = cells[-cells.ctypes.data // 8 % CACHE_LINE :]  # aligned
+        self._address, self._whole_numbers = memory.ctypes.data, memory.view(np.int64)
+        super().__init__(program, update)
+        self.vectors = {
+            name: memory[start:][: program.parameter_count]
+            for name, start in layout.vectors.items()
+        }
+        for start, line in zip(layout.constants, constants_of(program, update), strict=True):
+            memory[start : start + line.width] = line.detail
+        for start, indices in layout.tables.items():
+            self._whole_numbers[start : start + len(indices)] = indices
+        self._work_per_row = sum(
+            line.multiplications + 4 * line.width * line.per_row for line in program.instructions
+        )
+
+    @property
+    def steps(self) -> int:
+        """Native code keeps the count, so that Ctrl-C cannot come between a step and its count."""
+        return int(self._whole_numbers[self._code.steps])
+
+    @steps.setter
+    def steps(self, count: int) -> None:
+        self._whole_numbers[self._code.steps] = count
+
+    def evaluate(self, tables: Sequence[Array]) -> Array:
+        tables = self._checked(tables, descends=False)
+        rows = len(tables[0])
+        out = np.empty((rows, self.program.results[0].width))
+        with self._threads(rows):
+            for start, count in self._calls(rows, 1, least=self._code.layout.plan.block_rows):
+                addresses = _addresses([table[start:] for table in tables])
+                self._code.run(self._address, *addresses, count, out[start:].ctypes.data)
+        return out
+
+    def descend(
+        self, tables: Sequence[Array], order: Order | None, batch_size: int, losses: Array
+    ) -> None:
+        tables = self._checked(tables, descends=True)
+        rows, plan = len(tables[0]), self._code.layout.plan
+        _require(0 < batch_size <= (rows if plan.block_rows > plan.lanes else plan.lanes))
+        _require(_is_plain(losses, np.float64) and losses.ndim == 1 and losses.flags.writeable)
+        batches = -(-rows // batch_size)
+
+        def rows_before(step: int) -> int:
+            return step // batches * rows + step % batches * batch_size
+
+        first = rows_before(self.steps)
+        if order is not None:
+            _require(_is_plain(order, np.int64) and order.min() >= 0 and order.max() < rows)
+            _require(
+                order.ndim == 1 and len(order) >= rows_before(self.steps + len(losses)) - first
+            )
+        with self._threads(len(losses) * max(batch_size, plan.lanes)):
+            for start, count in self._calls(len(losses), max(batch_size, plan.lanes)):
+                position = rows_before(self.steps)
+                listed = 0 if order is None else order[position - first :].ctypes.data
+                common = self._address, *_addresses(tables), rows, losses[start:].ctypes.data
+                done = self._code.run(*common, listed, batch_size, position % rows, count)
+                if not math.isfinite(losses[start + done - 1]):
+                    return
+
+    def _calls(self, count: int, rows_each: int, least: int = 1) -> Iterator[tuple[int, int]]:
+        """Where each call starts among `count` jobs, and how many it does."""
+        size = max(_WORK_PER_CALL // (self._work_per_row * rows_each), least)
+        return ((start, min(size, count - start)) for start in range(0, count, size))
+
+    def _threads(self, rows: int) -> AbstractContextManager[None]:
+        if (work := self._code.work) is None:
+            return nullcontext()
+        count = thread_count() if rows * self._work_per_row >= _WORTH_STARTING_THREADS else 1
+        notice = self._whole_numbers[self._code.notice :]
+        return workers(lambda part: work(self._address, part), notice, count)
+
+    def _checked(self, tables: Sequence[Array], descends: bool) -> list[Array]:
+        """Native code checks nothing, so all that it will read is checked here."""
+        tables = [np.require(table, np.float64, "CAE") for table in tables]
+        rows = len(tables[0])
+        _require(descends == self._code.descends and len(tables) <= 2 and rows > 0)
+        for line in self.program.of_kind("input"):
+            _require(tables[line.detail].shape == (rows, line.width))
+        return tables
+
+
+def _addresses(tables: Sequence[Array]) -> tuple[int, int]:
+    return tables[0].ctypes.data, tables[-1].ctypes.data
+
+
+def _is_plain(array: Any, dtype: type) -> bool:
+    flags = array.flags
+    return bool(array.dtype == dtype and flags.c_contiguous and flags.aligned)
+
+
+def _require(is_safe: Any) -> None:
+    if not is_safe:
+        raise ValueError("an array does not have the shape, type or layout that was compiled for")

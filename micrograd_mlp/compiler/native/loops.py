@@ -1,0 +1,130 @@
+"""The functions that Python calls: the loop over rows, and the loop over batches around it.
+
+Both take `(memory, row table, target table, rows, out, …)`.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from ..machine import vector_names
+from ..program import Program, Stage
+from .code import Code, Variable, Whole
+from .frame import Frame, transposed
+from .layout import CACHE_LINE, Layout
+from .stages import along, compute, write_stage
+from .threads import is_worth_sharing, share
+
+_COMMON = ("ptr", "ptr", "ptr", "i64", "ptr")
+_WRITTEN_IN_PLACE = 64  # parameters; a larger update is a function of its own
+
+
+def write_evaluate(module: dict[str, str], program: Program, layout: Layout) -> None:
+    """Put each row's results in `out`."""
+    code = Code(module, "run", *_COMMON)
+    rows, out = code.parameters[3:]
+    frame, (result,) = Frame(code, layout), program.results
+    write_stage(frame, program, Stage.BEFORE)
+    for start in code.loop(0, rows, layout.plan.block_rows):
+        block = replace(frame, rows=code.smaller(rows - start, layout.plan.block_rows))
+        _fetch(block, program, start.__add__)
+        write_stage(block, program, Stage.ROWS)
+        for row in code.loop(0, block.rows):
+            for element in code.loop(0, result.width):
+                cell = (start + row) * result.width + element
+                code.store(out, cell, block.read(result, element, row, 1))
+    code.finish()
+
+
+def write_descend(
+    module: dict[str, str], program: Program, update: Program | None, layout: Layout
+) -> None:
+    """Do `count` batches, put their losses in `out`, and return how many were done."""
+    code = Code(module, "run", *_COMMON, "ptr", "i64", "i64", "i64")
+    rows, losses, order, batch_size, first_row, count = code.parameters[3:]
+    frame, block_rows = Frame(code, layout), layout.plan.block_rows
+    is_shuffled = order.converted("ptrtoint", "i64").differs(0)
+    rows_change = is_shuffled | (rows > code.smaller(batch_size, block_rows))
+    position, rows_done = Variable(first_row), Variable(code.whole(0))
+
+    def row_number(offset: Whole, row: Whole) -> Whole:
+        number = Variable(position.get() + offset + row)
+        with code.when(is_shuffled):
+            number.set(code.load(order, rows_done.get() + offset + row, 0))
+        return number.get()
+
+    for batch in code.loop(0, count):
+        size = code.smaller(batch_size, rows - position.get())
+        frame.store(layout.cells_for("1/rows", 1), 1.0 / code.vector_of(size))
+        write_stage(frame, program, Stage.BEFORE)
+        for offset in [0] if frame.has_one_vector else code.loop(0, size, block_rows):
+            block = Frame(code, layout, code.smaller(size - offset, block_rows), offset)
+            with code.when(rows_change | batch.equals(0)):
+                _fetch(block, program, partial(row_number, offset))
+            write_stage(block, program, Stage.ROWS)
+        write_stage(frame, program, Stage.AFTER)
+        _collect_gradients(frame, program)
+
+        loss = frame.read(program.results[0], 0, 0, 1) / code.vector_of(size)
+        code.store(losses, batch, loss)
+        step = frame.load(layout.cells_for("steps", 1), 0) + 1
+        frame.store(layout.cells_for("steps", 1), step)
+        is_finite = code.emit("i1", 0, f"extractelement {abs(loss) < math.inf}, i32 0")
+        code.leave_when(is_finite.equals(0), batch + 1)
+        if update:
+            frame.store(layout.cells_for("step", 1), code.vector_of(step))
+            _update(frame, update)
+        rows_done.set(rows_done.get() + size)
+        position.set(code.select(position.get() + size < rows, position.get() + size, 0))
+    code.finish(count)
+
+
+def _fetch(frame: Frame, program: Program, row_number: Callable[[Whole], Whole]) -> None:
+    """Bring in the block's rows, one to a lane, and compute what depends on them alone."""
+    code, lanes = frame.code, frame.lanes
+    numbers = frame.layout.cells_for("row numbers", lanes)
+    for row in frame.vectors():
+        for lane in code.loop(0, lanes):
+            frame.store(lane + numbers, row_number(code.smaller(row + lane, frame.rows - 1)))
+        for line in program.of_kind("input"):
+            table = code.parameters[1 + line.detail]
+            starts = [frame.load(numbers + lane, 0) * line.width for lane in range(lanes)]
+            for column, count in code.pieces(line.width, lanes):
+                vectors = [code.load(table, at + column, count).resized(lanes) for at in starts]
+                for i, vector in enumerate(transposed(vectors)[:count]):
+                    frame.write(line, column + i, row, vector)
+    write_stage(frame, program, Stage.DATA)
+
+
+def _collect_gradients(frame: Frame, program: Program) -> None:
+    for start, line in program.gradients.items():
+        home = frame.layout.vectors["gradient"] + start
+        if frame.layout.start(line) != home:
+            for element, lanes in frame.code.pieces(line.width, frame.lanes):
+                frame.store(element + home, along(frame, element, lanes)(line))
+
+
+def _update(frame: Frame, update: Program) -> None:
+    work, count = update.work_in(Stage.BEFORE), update.parameter_count
+    once = [line for line in work if line.width < count]  # such as Adam's corrections
+    for line, value in compute(once, along(frame, 0, 1)).items():
+        frame.write(line, 0, 0, value)
+    each = [line for line in work if line.width == count]
+
+    def write(frame: Frame, part: Whole = 0, parts: Whole = 1) -> None:
+        lines = math.ceil(count / CACHE_LINE)  # the cells past the last parameter are spare
+        first, last = (lines * (part + i) // parts * CACHE_LINE for i in (0, 1))
+        for element in frame.code.loop(first, last, frame.lanes):
+            read = along(frame, element, frame.lanes)
+            values = compute(each, read)
+            news = [values.get(line) or read(line) for line in update.results]
+            for name, new in zip(vector_names(update)[1:], news, strict=True):
+                frame.store(element + frame.layout.vectors[name], new)
+
+    if count <= _WRITTEN_IN_PLACE:
+        write(frame)
+    else:
+        share(frame, write, is_worth_sharing(4 * count * len(each)))
