@@ -75,16 +75,27 @@ def unit_of(node: Value) -> UnitTag | None:
 
 def layer_passes(nodes: Iterable[Value]) -> list[LayerPass]:
     """Each use of a layer among `nodes`, which are in the order of `computed_nodes`."""
-    passes: dict[tuple[LayerTag, int], LayerPass] = {}
+    passes: list[LayerPass] = []
+    latest: dict[LayerTag, LayerPass] = {}
     firings: dict[Value, Firing] = {}
     for node in nodes:
         if (unit := unit_of(node)) is not None:
             is_linear = unit.layer.activation.kind == "linear"
             firings[node] = Firing(unit, node, node if is_linear else None)
-            key = unit.layer, id(node._right)  # the neurons of one call share this very tuple
-            if key not in passes:
-                passes[key] = LayerPass(unit.layer, node._right)
-            passes[key].firings.append(firings[node])
+            one = latest.get(unit.layer)
+            if one is None or not _goes_on(one, firings[node]):
+                one = latest[unit.layer] = LayerPass(unit.layer, node._right)
+                passes.append(one)
+            one.firings.append(firings[node])
         if node._weighted_sum in firings:
             firings[node._weighted_sum].output = node
-    return list(passes.values())
+    return passes
+
+
+def _goes_on(one: LayerPass, firing: Firing) -> bool:
+    """Whether this is a later neuron of the same pass. Nearly always they share one tuple."""
+    last, z = one.firings[-1], firing.z
+    is_later = firing.unit.number > last.unit.number
+    if z._right is one.inputs and z._right_was is last.z._right_was:
+        return is_later
+    return is_later and (z._right, z._right_was) == (one.inputs, last.z._right_was)
