@@ -44,11 +44,11 @@ def main(argv: Sequence[str] | None = None) -> int:
             module = import_module(f".{name}", __name__)
             module.add_arguments(command)
     try:
-        arguments = parser.parse_args(argv)
-        if arguments.command is None:
-            parser.print_help()
-            return 0
-        return int(module.run(arguments))
+        if argv and argv[0] in COMMANDS:  # intermixed, so that an option may precede `name=value`
+            return int(module.run(commands.choices[argv[0]].parse_intermixed_args(argv[1:])))
+        parser.parse_args(argv)
+        parser.print_help()
+        return 0
     except BrokenPipeError:  # as behind `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
