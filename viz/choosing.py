@@ -78,7 +78,10 @@ class Chooser:
         return placement
 
     def _whole(self, graph: Graph) -> Placement:
-        instead = 'level="neuron", "layer" or "auto"' if graph.passes else 'level="auto"'
+        layers = {one.layer for one in graph.passes}
+        is_small = sum(layer.nin * layer.width for layer in layers) <= _MOST_EDGES
+        coarser = 'level="neuron" or ' if is_small else 'level="layer" or '
+        instead = f'{coarser if layers else ""}level="auto"'
         _refuse_past_limit("scalar", len(graph.nodes) + graph.product_count, 0, instead)
         shown = everything(graph)
         _refuse_past_limit("scalar", len(shown) + graph.product_count, graph.edge_count, instead)

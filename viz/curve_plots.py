@@ -160,7 +160,8 @@ def plot_gradients(
     ax.set_xlim(0.6, max(len(line.get_xydata()) for line in ax.lines) + 0.4)  # type: ignore[arg-type]
     ax.locator_params(axis="x", integer=True, min_n_ticks=1)
     add_grid(ax, "y")
-    ax.legend(frameon=False)
+    ax.margins(y=0.15)
+    ax.legend(frameon=False, ncols=2)
     return ax
 
 

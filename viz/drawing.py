@@ -9,6 +9,7 @@ from micrograd_mlp.engine import Value
 from micrograd_mlp.engine.checks import describe
 from micrograd_mlp.nn import Module
 from micrograd_mlp.nn.initial import whole_number
+from micrograd_mlp.nn.mlp import is_standard
 from micrograd_mlp.reading.names import caller_variables
 
 from .choosing import Chooser
@@ -55,8 +56,12 @@ def draw(
         raise TypeError(f"around= takes a Value of the graph, but got {describe(around)}")
     if around is not None and level not in ("auto", "scalar"):
         raise ValueError(f"around= shows single operations: leave out level={level!r}")
+    if names is not None and not isinstance(names, Mapping):
+        raise TypeError(f"names must be a dict from Values to names, but got {describe(names)}")
 
     if isinstance(what, Module):
+        if not is_standard(what):
+            raise TypeError(f"{type(what).__name__} has code of its own: draw its output, net(x)")
         if level == "scalar" or around is not None:
             raise ValueError("a network has no operations until it has an input: draw net(x)")
         stages = stages_of_network(what)

@@ -13,7 +13,7 @@ from .style import LINE_HEIGHT, WIDEST_GRAPH, text_width
 
 _MOST_LABELLED, _WIDEST_LABELLED = 4, 8  # weights into a neuron, and neurons in its layer
 _FRAME, _FRAME_TITLE = 12, 24
-_STEP, _BESIDE, _BETWEEN_TERMS = 30, 19, 20
+_STEP, _BESIDE, _BETWEEN_TERMS = 30, 19, 24
 
 
 class Placement:

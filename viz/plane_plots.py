@@ -73,9 +73,9 @@ def plot_hidden(
         hidden = predict(layer, hidden).reshape(len(inputs), -1)
     axis_names = [neuron._unit.name for neuron in grid[depth - 1]]
     try:
-        ax = _plot_plane(
-            make_task(MLP.from_layers(net.layers[depth:]), hidden, y), [], axis_names, threshold, ax
-        )
+        rest = MLP.from_layers(net.layers[depth:])
+        neurons = rest.grid()[0] if rest.output.kind == "step" else []  # a step has no contour
+        ax = _plot_plane(make_task(rest, hidden, y), neurons, axis_names, threshold, ax)
     finally:
         net.grid()  # gives the layers their own numbers back
     if len(inputs) <= _FEW_POINTS and inputs.shape[1] <= 3:
@@ -136,7 +136,8 @@ def _plot_plane(
         edgecolor="none",
         ncols=3,
         markerscale=min(1, 8 / size**0.5),
-        handlelength=2.4,
+        handlelength=1.9,
+        handletextpad=0.4,
         columnspacing=1.0,
     )
     return ax
@@ -227,7 +228,7 @@ def _name_points(ax: Axes, points: Array, inputs: Array) -> None:
         names[first].append(f"({', '.join(number(x, 3, MINUS) for x in row)})")
     for first, texts in names.items():
         ax.annotate(
-            " and ".join(texts),
+            "\n".join(texts),
             points[first],
             (0, 11),
             textcoords="offset points",
