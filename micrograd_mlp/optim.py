@@ -84,7 +84,7 @@ class Optimizer:
     def zero_grad(self) -> None:
         """Set every gradient to 0, since `backward` adds to what is there."""
         for parameter in self.parameters:
-            parameter._grad = 0.0
+            parameter.grad = 0.0
 
     def step(self) -> None:
         """Move every parameter once, by its `.grad`."""

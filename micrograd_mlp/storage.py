@@ -9,7 +9,7 @@ from typing import Any
 
 from .files import PathLike, write_atomically
 from .nn import MLP, Activation, Layer, Network, Neuron, Perceptron
-from .nn.mlp import layers_of
+from .nn.mlp import layers_of, shares_weights
 
 FORMAT, VERSION = "micrograd_mlp", 1
 _KINDS = {kind.__name__: kind for kind in (MLP, Perceptron, Layer, Neuron)}
@@ -18,12 +18,10 @@ _KINDS = {kind.__name__: kind for kind in (MLP, Perceptron, Layer, Neuron)}
 def save(net: Network, path: PathLike) -> Path:
     """Write the network to `path`, in one step, and return the path."""
     grid = layers_of(net, "save")
-    every_use = [
-        p for layer in grid for neuron in layer for p in (*neuron.w, neuron.b) if p is not None
-    ]
-    if len(every_use) != len(net.parameters()):
-        raise ValueError("cannot save a network whose weights are shared or are not Values")
-    if not all(math.isfinite(p.data) for p in every_use):
+    if shares_weights(net):
+        raise ValueError("cannot save a network whose weights are shared")
+    parameters = net.parameters()
+    if not all(math.isfinite(p.data) for p in parameters):
         raise ValueError("cannot save a network with a weight that is nan or inf")
     document = {
         "format": FORMAT,
@@ -31,7 +29,7 @@ def save(net: Network, path: PathLike) -> Path:
         "kind": next(name for name, kind in _KINDS.items() if isinstance(net, kind)),
         "layers": [_describe(layer) for layer in grid],
     }
-    if labels := {str(i): str(p.label) for i, p in enumerate(every_use) if vars(p).get("label")}:
+    if labels := {str(i): str(p.label) for i, p in enumerate(parameters) if vars(p).get("label")}:
         document["labels"] = labels
     return write_atomically(path, _to_text(document) + "\n")
 

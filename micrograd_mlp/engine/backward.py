@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import ieee
 from .ops import DOT, FLOATS
+from .recording import tell_watcher, watchers
 
 if TYPE_CHECKING:
     from .value import Value
@@ -20,6 +21,8 @@ def backward(result: Value) -> None:
 
     Leaves add the answer to their `.grad`. The nodes in between start afresh each time.
     """
+    if watchers:
+        tell_watcher("calls backward()")
     nodes = computed_nodes(result)
     for node in nodes:
         node._grad = 0.0

@@ -1,13 +1,21 @@
-"""The switch that stops operations from being recorded."""
+"""The switch that stops operations from being recorded, and a way to hear of what never is."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from threading import get_ident
 
 # One entry for each open `no_grad` block. It is nearly always empty, which is quick to test.
 paused_threads: list[int] = []
+
+# By thread, who must hear of each use of a Value that leaves no node behind. Nearly always no one.
+watchers: dict[int, Callable[[str], None]] = {}
+
+
+def tell_watcher(use: str) -> None:
+    if watcher := watchers.get(get_ident()):
+        watcher(use)
 
 
 def is_recording() -> bool:

@@ -14,7 +14,7 @@ from .backward import backward
 from .checks import as_float, is_number, warn_if_newly_not_finite
 from .op import Op
 from .pickling import to_do_first
-from .recording import is_recording, paused_threads
+from .recording import is_recording, paused_threads, tell_watcher, watchers
 
 clock = itertools.count()
 """Gives each Value its serial number, which orders the graph."""
@@ -168,6 +168,7 @@ class Value:
 
     # Few nodes have these, so they take no room in the others.
     label: str = ""
+    _spent_grad: float = 0.0  # what `.grad` held at an update, until it is zeroed; for `diagnose`
     _unrecorded: tuple[Op, float] | None = None  # made under no_grad: by what op, from what number
     _softmax: tuple[Value, Value] | None = None  # on exp(shifted) / total: (shifted, total)
     _weighted_sum: Value | None = None  # on a neuron's output: the z that it came from
@@ -185,20 +186,30 @@ class Value:
     @property
     def data(self) -> float:
         """The number. Assigning it leaves alone the nodes that were computed from the old one."""
+        if watchers:
+            tell_watcher("reads .data")
         return self._data
 
     @data.setter
     def data(self, number: float) -> None:
+        if watchers:
+            tell_watcher("sets .data")
         self._data = number if type(number) is float else as_float(number, ".data")
+        if self._grad and not self._spent_grad:
+            self._spent_grad = self._grad
 
     @property
     def grad(self) -> float:
         """How the result of `backward` changes with this Value."""
+        if watchers:
+            tell_watcher("reads .grad")
         return 0.0 if self._grad is None else self._grad
 
     @grad.setter
     def grad(self, number: float) -> None:
         self._grad = number if type(number) is float else as_float(number, ".grad")
+        if self._spent_grad and not self._grad:
+            self._spent_grad = 0.0
 
     @cached_property
     def inputs(self) -> tuple[Value, ...]:
@@ -281,6 +292,8 @@ class Value:
         return format(self.data, spec) if spec else repr(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
+        if watchers:
+            tell_watcher("copies a Value")
         memory = [] if self.op is None else [getattr(self, slot) for slot in _MEMORY]
         return _rebuild, (to_do_first(self), type(self), self.op, *memory), self._state()
 

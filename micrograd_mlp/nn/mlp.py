@@ -126,3 +126,9 @@ def is_standard(net: object) -> bool:
     if isinstance(net, MLP) and call is MLP.__call__:
         return all(isinstance(layer, Layer) and is_standard(layer) for layer in net.layers)
     return call is Layer.__call__ or call is Neuron.__call__
+
+
+def shares_weights(net: Network) -> bool:
+    """Whether one Value serves in several places, which a plain table of numbers cannot say."""
+    places = sum(len(n.w) + (n.b is not None) for layer in net.grid() for n in layer)
+    return places != len(net.parameters())

@@ -41,7 +41,7 @@ class Module:
     def zero_grad(self) -> None:
         """Set every parameter's gradient to 0, as each training step must before `backward`."""
         for parameter in self.parameters():
-            parameter._grad = 0.0
+            parameter.grad = 0.0
 
     def summary(self) -> str:
         """The network in a few lines of text."""

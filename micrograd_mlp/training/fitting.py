@@ -143,7 +143,7 @@ def _best_run(
         bar.close()
         trainer.set_weights(kept)
         for parameter in trainer.parameters:
-            parameter._grad = 0.0  # or the next `backward` would add to the last batch's
+            parameter.grad = 0.0  # or the next `backward` would add to the last batch's
     history.restarts, history.interrupted = attempt, run.history.interrupted
     return history
 

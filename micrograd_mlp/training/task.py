@@ -55,6 +55,12 @@ class Task:
         targets = _targets(y, len(inputs), self.loss, self.nout, self.output, f"{name} y")
         return replace(self, X=inputs, targets=targets)
 
+    @property
+    def threshold(self) -> float:
+        """With two labels, the output from which on the answer is 1."""
+        signed = self.loss is losses.hinge or (self.targets == -1).any()
+        return 0.0 if signed and self.output != "sigmoid" else 0.5
+
     def is_right(self, outputs: Array) -> NDArray[np.bool_] | None:
         """For each row, whether it gets its label. None if the targets are not labels."""
         targets, outputs = self.targets, outputs.reshape(len(self.X), -1)
@@ -65,9 +71,7 @@ class Task:
         elif _is_one_hot(targets) and self.output != "step":
             right = _wins(outputs, targets.argmax(axis=1))
         elif _is_binary(targets):
-            signed = self.loss is losses.hinge or (targets == -1).any()
-            threshold = 0.0 if signed and self.output != "sigmoid" else 0.5
-            right = ((outputs >= threshold) == (targets == 1)).all(axis=1)
+            right = ((outputs >= self.threshold) == (targets == 1)).all(axis=1)
         return right
 
 
@@ -143,7 +147,7 @@ def _targets(y: Any, rows: int, loss: Loss, nout: int, output: str, name: str) -
 
     if loss is losses.cross_entropy:
         require(_one_hot_rows(table), "cross_entropy needs a class index, or one 1 among 0s")
-        return table.argmax(axis=1).astype(float)[:, None]
+        return np.array(table.argmax(axis=1)[:, None], dtype=float)
     if output == "step":
         require(np.isin(table, (0, 1)), "a step unit gives 0 or 1, so the labels must be 0 and 1")
     elif loss is losses.bce:

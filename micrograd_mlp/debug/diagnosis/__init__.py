@@ -1,0 +1,127 @@
+"""Why does it not learn?"""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from ...compiler import PlainValuesWarning
+from ...engine import Value
+from ...engine.recording import is_recording
+from ...nn import Module
+from ...nn.parameter import Parameter
+from ...reading.names import caller_variables
+from ...reading.text import printable
+from ...training import predict
+from ...training.task import Loss, Task, make_task
+from . import graph_checks, layer_checks
+from .evidence import Evidence
+from .finding import Finding, Findings
+
+__all__ = ["Finding", "diagnose"]
+
+_EDGES_EXAMINED, _FEWEST_ROWS = 1_000_000, 32  # a large table is sampled, to answer in a second
+
+
+def diagnose(
+    subject: Module | Value,
+    X: Any = None,
+    y: Any = None,
+    *,
+    loss: str | Loss = "auto",
+    parameters: Iterable[Value] = (),
+) -> Findings:
+    """Look for what keeps a network from learning. It changes nothing.
+
+    Call `diagnose(net, X, y)`, or `diagnose(value)` on a loss of your own, with the `parameters`
+    that it ought to depend on if you want those checked.
+
+    >>> from micrograd_mlp import MLP, datasets
+    >>> net = MLP(2, [4, 1], activation="linear", output="sigmoid", seed=0)
+    >>> [finding.kind for finding in diagnose(net, *datasets.xor())]
+    ['linear-collapse']
+    """
+    if isinstance(subject, Value) != (X is None) or (X is None) != (y is None):
+        raise TypeError("call diagnose(net, X, y), or diagnose(value) for one Value")
+    with warnings.catch_warnings(), np.errstate(all="ignore"):
+        warnings.simplefilter("ignore", RuntimeWarning)  # these become findings
+        warnings.simplefilter("ignore", PlainValuesWarning)
+        if isinstance(subject, Value):
+            return Findings(_in_graph(subject, parameters, caller_variables()))
+        if not is_recording():
+            raise ValueError("diagnose needs gradients: call it outside no_grad()")
+        return Findings(_in_network(make_task(subject, X, y, loss), getattr(X, "columns", None)))
+
+
+def _in_network(task: Task, columns: Iterable[Any] | None) -> Iterator[Finding]:
+    names = {p: printable(name) for name, p in task.net.named_parameters()}
+    outputs = predict(task.net, task.X).reshape(len(task.X), -1)
+    count = min(len(task.X), max(_FEWEST_ROWS, _EDGES_EXAMINED // (len(names) + 100)))
+    rows = np.linspace(0, len(task.X) - 1, count).astype(int)
+    sample = task.rows(np.union1d(rows, np.flatnonzero(~np.isfinite(outputs).all(axis=1))[:1]))
+    total: Any = sum(map(sample.sample_loss, sample.X.tolist(), sample.targets.tolist()))
+    evidence = Evidence(total / len(sample.X), {})
+    yield from _in_evidence(evidence, names, _has_learnt(task, outputs), len(task.X))
+    labels = _input_names(task.X) if columns is None else [printable(repr(c)) for c in columns]
+    yield from layer_checks.unscaled_inputs(task.X, labels)
+
+
+def _in_graph(
+    result: Value, parameters: Iterable[Value], variables: Mapping[Value, str]
+) -> Iterator[Finding]:
+    evidence = Evidence(result, variables)
+    names = {
+        p: printable(p.label or variables.get(p, f"parameter {i}"))
+        for i, p in enumerate(parameters, 1)
+    }
+    passes = [stage.passes for stage in evidence.stages if stage.passes]
+    # With no targets to go by: the outputs are nearly right if the result hardly pulls at them.
+    outputs = [
+        f.z if f.output is None else f.output
+        for one in (passes[-1] if passes else [])
+        for f in one.firings
+    ]
+    pull = sum(abs(evidence.gradient[output]) for output in outputs)
+    yield from _in_evidence(evidence, names, has_learnt=bool(outputs) and pull < 0.3, rows=None)
+    if passes:
+        X = np.array([one.firings[0].z._right_was for one in passes[0]])
+        yield from layer_checks.unscaled_inputs(X, _input_names(X))
+
+
+def _in_evidence(
+    evidence: Evidence, names: Mapping[Value, str], has_learnt: bool, rows: int | None
+) -> Iterator[Finding]:
+    if broken := list(graph_checks.not_finite(evidence)):
+        yield from broken  # no other measurement means anything then
+        return
+    # Most biases still at their starting 0: it is untrained, and any success is luck.
+    biases = [p._data for p in evidence.leaves if isinstance(p, Parameter) and p._input is None]
+    has_learnt = has_learnt and biases.count(0) <= len(biases) / 2
+    yield from graph_checks.disconnected(evidence, names)
+    yield from graph_checks.stale_gradients(evidence, names, rows)
+    for stage in evidence.stages:
+        yield from layer_checks.linear_collapse(stage)
+        yield from layer_checks.symmetric_weights(stage, has_learnt)
+        if not has_learnt:
+            yield from layer_checks.dead_relu(stage)
+            yield from layer_checks.saturated(stage)
+    if evidence.stages and not has_learnt:
+        yield from layer_checks.vanishing_gradient(evidence.stages)
+
+
+def _has_learnt(task: Task, outputs: np.ndarray) -> bool:
+    """Whether it makes under half the error of the best constant answer."""
+    right = task.is_right(outputs)
+    if right is not None:
+        commonest = np.unique(task.targets, axis=0, return_counts=True)[1].max() / len(right)
+        return bool(1 - right.mean() < (1 - commonest) / 2 or right.all())
+    if outputs.shape != task.targets.shape:
+        return False
+    return bool(((outputs - task.targets) ** 2).mean() < task.targets.var(axis=0).mean() / 2)
+
+
+def _input_names(X: np.ndarray) -> list[str]:
+    return [f"x{number}" for number in range(1, X.shape[1] + 1)]

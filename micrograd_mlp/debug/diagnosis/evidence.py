@@ -1,0 +1,106 @@
+"""What can be measured on one graph: its gradients, and what each layer does on each row."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from ...engine import Value, ops
+from ...engine.backward import computed_nodes
+from ...engine.value import Constant
+from ...reading.names import name_values
+from ...reading.structure import LayerPass, layer_passes
+from ...tables import Array
+
+_ACTIVATIONS = (ops.RELU, ops.SIGMOID, ops.TANH)
+
+
+@dataclass
+class Stage:
+    """A layer, or in a hand-written graph the activations that lie equally deep."""
+
+    where: str
+    kind: str
+    units: list[str]
+    z: Array
+    """The weighted sums, of shape (rows, units)."""
+    gradient: Array
+    """The result's gradient for each of `z`."""
+    passes: list[LayerPass] = field(default_factory=list)
+    feeds_a_layer: bool = False
+
+    def weights(self) -> Array:
+        """One row for each unit, with its bias last."""
+        firings = {firing.unit.number: firing for one in self.passes for firing in one.firings}
+        return np.array([firings[number].z._left_was for number in sorted(firings)])
+
+
+class Evidence:
+    """The measurements of one graph. Taking them changes no `.data` and no `.grad`."""
+
+    def __init__(self, result: Value, variables: Mapping[Value, str]) -> None:
+        self.result, self._variables = result, variables
+        self.nodes = computed_nodes(result)
+        operands = dict.fromkeys(v for node in self.nodes for v in node._operands)
+        self.leaves = [
+            v for v in operands if isinstance(v, Value) and not (v.op or isinstance(v, Constant))
+        ]
+        self.gradient = _fresh_gradients(result, [*self.leaves, *self.nodes, result])
+        self.passes = layer_passes(self.nodes)
+        self.stages = list(self._layers() if self.passes else self._loose_activations())
+
+    def name(self, value: Value) -> str:
+        """What pictures and the debugger call it."""
+        return self._names.get(value, "a constant")
+
+    @cached_property
+    def _names(self) -> dict[Value, str]:
+        return name_values(self.nodes, self.passes, self._variables)
+
+    def _layers(self) -> Iterator[Stage]:
+        by_layer = defaultdict(list)
+        for one in self.passes:
+            by_layer[one.layer].append(one)
+        consumed = {x for one in self.passes for x in one.inputs}
+        for position, (layer, passes) in enumerate(by_layer.items(), 1):
+            firings = [(row, firing) for row, one in enumerate(passes) for firing in one.firings]
+            units = {firing.unit.number: firing.unit.name for _, firing in firings}
+            columns = {number: column for column, number in enumerate(sorted(units))}
+            z, gradient = np.zeros((2, len(passes), len(units)))
+            for row, firing in firings:
+                at = row, columns[firing.unit.number]
+                z[at], gradient[at] = firing.z._out, self.gradient[firing.z]
+            names = [units[number] for number in columns]
+            feeds = any(firing.output in consumed for _, firing in firings)
+            kind = layer.activation.kind
+            yield Stage(f"layer {position}", kind, names, z, gradient, passes, feeds)
+
+    def _loose_activations(self) -> Iterator[Stage]:
+        depth: dict[Value, int] = {}
+        groups = defaultdict(list)
+        for node in self.nodes:
+            depth[node] = max(depth.get(operand, 0) for operand in node._operands)
+            if node.op in _ACTIVATIONS and node.op is not None:
+                depth[node] += 1
+                groups[depth[node], node.op.name].append(node)
+        for (level, kind), nodes in sorted(groups.items()):
+            z = np.array([[node._left_was for node in nodes]])
+            gradient = np.array([[self.gradient.get(node._left, 0.0) for node in nodes]])
+            names = [self.name(node) for node in nodes]
+            yield Stage(f"the {kind} at depth {level}", kind, names, z, gradient)
+
+
+def _fresh_gradients(result: Value, values: list[Value]) -> dict[Value, float]:
+    kept = {value: value._grad for value in values}
+    try:
+        for value in values:
+            value._grad = 0.0
+        result.backward()
+        return {value: value._grad for value in values}
+    finally:
+        for value, gradient in kept.items():
+            value._grad = gradient

@@ -1,0 +1,93 @@
+"""What can go wrong in any graph, network or not."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+
+from ...engine import Value, ieee
+from ...reading.formulas import atom, formula
+from ...reading.text import number, printable
+from .evidence import Evidence
+from .finding import Finding
+from .layer_checks import listing
+
+
+def not_finite(evidence: Evidence) -> Iterator[Finding]:
+    """The first place where a value, or failing that a gradient, stops being finite."""
+    for node in evidence.nodes:
+        for operand, was in zip(node._operands, node._numbers, strict=False):
+            if not math.isfinite(was) and isinstance(operand, Value):
+                fact = f"it is {number(was)} before any operation"
+                advice = "clean data; for a weight, fresh weights and a lower lr"
+                yield Finding("not-finite", evidence.name(operand), fact, advice)
+                return
+        if not math.isfinite(node._out):
+            fact = f"{_arithmetic(node)} gives {number(node._out)}, the first such result"
+            advice = "keeping the operands in this op's range, as with x + 1e-12 or a lower lr"
+            yield Finding("not-finite", evidence.name(node), fact, advice)
+            return
+    if all(math.isfinite(evidence.gradient[leaf]) for leaf in evidence.leaves):
+        return
+    for node in reversed(evidence.nodes):
+        for index, operand in enumerate(node._operands):
+            if node.op and not math.isfinite(evidence.gradient.get(operand, 0)):
+                slope = ieee.slope(node.op, index, node._numbers) or 0.0
+                if not math.isfinite(slope * evidence.gradient[node]):
+                    fact = f"{_arithmetic(node)} is finite, but its slope there is {number(slope)}"
+                    advice = "keeping the operand off that point, as with x + 1e-12"
+                    yield Finding("not-finite", evidence.name(node), fact, advice)
+                    return
+
+
+def _arithmetic(node: Value) -> str:
+    assert node.op is not None
+    worked = formula(node.op, [atom(number(was)) for was in node._numbers[:-1]])
+    return f"the op {printable(node.op.name)}, in {printable(worked, 80)},"
+
+
+def stale_gradients(
+    evidence: Evidence, names: Mapping[Value, str], rows: int | None
+) -> Iterator[Finding]:
+    """`.grad` holds more than the last backward pass. `rows` is None for the user's own graph."""
+    holding = [leaf for leaf in evidence.leaves if leaf._grad and math.isfinite(leaf._grad)]
+    stale = [leaf for leaf in holding if leaf._spent_grad not in (0, leaf._grad)]
+    if not stale and holding:
+        largest = max(holding, key=lambda leaf: abs(leaf._grad))
+        times = largest._grad / (evidence.gradient[largest] or math.inf)
+        if rows is None and evidence.result._grad is not None:
+            stale = [leaf for leaf in holding if not _holds(leaf, evidence, 1)]
+        # The user's loss may be a sum where ours is a mean, and that is no fault.
+        elif round(times) >= 2 and round(times) != rows:
+            repeated = all(_holds(leaf, evidence, round(times)) for leaf in holding)
+            stale = holding if repeated else []
+    if stale:
+        called = [names.get(leaf) or evidence.name(leaf) for leaf in stale]
+        yield Finding(
+            "stale-gradients",
+            listing(called),
+            f"the .grad of {called[0]} is {number(stale[0]._grad)}, but one backward pass gives "
+            f"{number(evidence.gradient[stale[0]])}: backward has added to an earlier pass",
+            "zero_grad() before each backward()",
+        )
+
+
+def _holds(leaf: Value, evidence: Evidence, times: int) -> bool:
+    return math.isclose(leaf._grad, times * evidence.gradient[leaf], rel_tol=1e-6, abs_tol=1e-12)
+
+
+def disconnected(evidence: Evidence, names: Mapping[Value, str]) -> Iterator[Finding]:
+    unreached = [name for parameter, name in names.items() if parameter not in evidence.gradient]
+    where = listing(unreached)
+    if not names and evidence.result.op is None:
+        where = "the whole graph"
+    for stage in [] if names else evidence.stages:
+        if stage.passes and (missing := stage.passes[0].layer.width - len(stage.units)):
+            where = f"{stage.where} ({missing} of its units)"
+    if where:
+        yield Finding(
+            "disconnected",
+            where,
+            "no path leads from there to the result, so the gradient is always 0",
+            "using every output, and looking for a .data or no_grad() that cuts the graph",
+        )
