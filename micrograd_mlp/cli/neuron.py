@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-from pathlib import Path
 
 from ..engine import Value
 from ..engine.ops import DOT
@@ -12,6 +11,7 @@ from ..nn.activations import NAMES
 from ..reading.formulas import atom, formula
 from ..reading.text import number
 from ..viz import draw
+from .options import add_out, out_folder
 
 # The worked example of Stanford's CS231n.
 WEIGHTS, BIAS, INPUTS = (2.0, -3.0), -3.0, (-1.0, -2.0)
@@ -26,9 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="A",
         help=f"{', '.join(choices)} (default: sigmoid)",
     )
-    parser.add_argument(
-        "--out", type=Path, default=Path(), metavar="DIR", help="the folder for neuron.svg"
-    )
+    add_out(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -38,9 +36,7 @@ def run(arguments: argparse.Namespace) -> int:
     y.backward()
     z = y._weighted_sum if y._weighted_sum is not None else y
 
-    folder = arguments.out.expanduser()
-    folder.mkdir(parents=True, exist_ok=True)
-    path = draw(y, "scalar", names={}).save(folder / "neuron.svg")
+    path = draw(y, "scalar", names={}).save(out_folder(arguments) / "neuron.svg")
 
     working = formula(DOT, [atom(number(operand.data)) for operand in z.inputs])
     print("Forward")

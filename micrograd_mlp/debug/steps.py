@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import gc
 import math
 from bisect import bisect
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -77,6 +79,11 @@ class Step:
         return self._graph.sources.line_of(self.at)
 
     @property
+    def definition(self) -> str:
+        """The operation at work, in symbols alone."""
+        return in_symbols(*_operation(self._graph, self.at), self.operand or 0)
+
+    @property
     def headline(self) -> str:
         """The first line of its text."""
         arithmetic = application(*_operation(self._graph, self.node), self.number)
@@ -113,9 +120,8 @@ class BackwardStep(Step):
         operands = self.source._operands
         uses = [index for index, operand in enumerate(operands) if operand is self.node]
         which = f" (use {uses.index(self.operand) + 1} of {len(uses)})" if len(uses) > 1 else ""
-        definition = in_symbols(*_operation(graph, self.source), self.operand)
         source = graph.names[self.source]
-        return f"from {source} back to {name}{which}, where {source} = {definition}"
+        return f"from {source} back to {name}{which}, where {source} = {self.definition}"
 
     @property
     def working(self) -> dict[str, str]:
@@ -148,6 +154,19 @@ class BackwardStep(Step):
         return f"  (contribution {bisect(arrivals, self.position):,} of {len(arrivals):,})"
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """No step is garbage, yet on a large graph, searching them for some would double the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_collector_paused()
 def list_steps(graph: Graph) -> list[Step]:
     """Every step. This is `backward` once more, but it writes to the steps and not to `.grad`."""
     steps = [Step(graph, position, node) for position, node in enumerate(graph.nodes, 1)]
