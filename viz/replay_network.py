@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from itertools import pairwise
 from typing import Any
 
 from micrograd_mlp.engine import Value
@@ -50,6 +51,6 @@ class NetworkView:
                 for more in [len(some) - _MOST_UNITS]
             ],
             "parameters": [[printable(parameter.label), *at] for parameter, *at in self._drawn],
-            "labelled": len(sizes) <= 4 and max(sizes) <= 4 and len(self._drawn) <= 17,
+            "labelled": len(sizes) <= 4 and all(a * b <= 6 for a, b in pairwise(sizes)),
             "largest": self._largest,
         }

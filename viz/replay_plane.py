@@ -13,7 +13,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from micrograd_mlp.compiler import batched
-from micrograd_mlp.losses import hinge
 from micrograd_mlp.nn import Neuron
 from micrograd_mlp.tables import Array
 from micrograd_mlp.training.task import Task
@@ -81,8 +80,7 @@ class PlaneView:
             self._classes = targets[:, 0].astype(int) if is_index else targets.argmax(axis=1)
             self.names = [f"class {index}" for index in range(task.nout)]
         else:  # each output says yes or no by itself
-            signed = task.loss is hinge or bool((targets == -1).any())
-            self._threshold = 0.0 if signed and task.output != "sigmoid" else 0.5
+            self._threshold = task.threshold
             self._full_shade, no = 1 - self._threshold, -1 if (targets == -1).any() else 0
             seen = np.unique(targets == 1, axis=0)[::-1][:_NO_CLASS]
             self._patterns = np.array([[False], [True]]) if task.nout == 1 else seen

@@ -45,14 +45,13 @@ def replay(history: History, X: Any = None, y: Any = None) -> Page:
         raise ValueError("the network has changed its shape since this fit: fit it again")
 
     with warnings.catch_warnings(), _put_back_afterwards(task, parameters):
-        warnings.simplefilter("ignore", RuntimeWarning)  # far from the data, a net may overflow
-        by_mistakes = bool(history.mistakes)
-        frames = _Frames(task, parameters, by_mistakes)
-        last = frames.at(history.snapshots[-1])
-        room = max(2, _BYTES_FOR_FRAMES // len(json.dumps(last)))
+        warnings.simplefilter("ignore")  # `fit` has given those that concern the data
+        frames = _Frames(task, parameters, history)
+        ends = [frames.at(history.snapshots[end]) for end in (0, -1)]
+        room = max(2, _BYTES_FOR_FRAMES // max(len(json.dumps(frame)) for frame in ends))
         chosen = [history.snapshots[i] for i in spread(len(history.snapshots), room)]
-        data = {
-            "frames": [*map(frames.at, chosen[:-1]), last],
+        data: dict[str, Any] = {
+            "frames": list(map(frames.at, chosen)),
             "plane": frames.plane.data(),
             "network": frames.network.data(),
             "curve": _curve(history),
@@ -93,8 +92,10 @@ def _put_back_afterwards(task: Task, parameters: list[Value]) -> Iterator[None]:
 class _Frames:
     """Works out all that the page shows of one snapshot."""
 
-    def __init__(self, task: Task, parameters: list[Value], by_mistakes: bool) -> None:
-        self.task, self.parameters, self.by_mistakes = task, parameters, by_mistakes
+    def __init__(self, task: Task, parameters: list[Value], history: History) -> None:
+        self.task, self.parameters, self.by_mistakes = task, parameters, bool(history.mistakes)
+        # A user's loss that was never compiled may need its target as a plain number.
+        self._compiles = history.backend != "scalar" or task.loss in LOSSES.values()
         self.network = NetworkView(task.net)
         self.plane = PlaneView(task, self.network.layers)
         nin = task.X.shape[1]
@@ -118,9 +119,9 @@ class _Frames:
         }
 
     def _backward(self) -> float:
-        if self.task.loss in LOSSES.values():
+        if self._compiles:
             return self._loss.backward(np.hstack([self.task.X, self.task.targets]))
-        return add_gradient(self.task)  # a user's loss may need its target as a plain number
+        return add_gradient(self.task)
 
 
 def _curve(history: History) -> dict[str, Any]:

@@ -160,13 +160,11 @@ class _Script:
         node = step.at
         if node.op is not DOT or Product(node, 0) not in self.places:
             return
-        terms = open_sum(node).terms
-        if step.phase == "forward":
-            for index, term in enumerate(terms):
-                if place := self.places.get(Product(node, index)):
-                    yield place.box, place.value, term.product
-        elif step.source is not None and step.operand < 2 * len(terms):
-            if place := self.places.get(Product(node, step.operand % len(terms))):
+        for index, term in enumerate(open_sum(node).terms):
+            place = self.places.get(Product(node, index))
+            if place and step.phase == "forward":
+                yield place.box, place.value, term.product
+            elif place and step.operand in (index, index + len(node._right)):
                 yield place.box, place.grad, step.upstream
 
 

@@ -52,7 +52,7 @@ class Prompt(cmd.Cmd):
         """Take commands until `quit`, or the end of the input."""
         d = self.d
         forward = sum(step.phase == "forward" for step in d.steps)
-        print(f"{forward:,} steps forward to {d.name(d.result)}, {len(d.steps) - forward:,} back.")
+        print(f"Steps: {forward:,} forward to {d.name(d.result)}, {len(d.steps) - forward:,} back.")
         self._say("Press Enter for the next step, or type help.", "quiet")
         self.lastcmd = "step"
         with _names_as_words():
@@ -179,7 +179,7 @@ class Prompt(cmd.Cmd):
     def completenames(self, text: str, *_: Any) -> list[str]:
         return [name for name in self._commands() if name.startswith(text)]
 
-    def completedefault(self, text: str, line: str, *_: Any) -> list[str]:  # type: ignore[override]
+    def completedefault(self, text: str, line: str, *_: Any) -> list[str]:
         word = line.split()[0]
         words = {
             "next": ["neuron", "layer", "node"],

@@ -153,9 +153,9 @@ function makeNetwork(key) {
   const { columns, parameters, labelled, largest } = DATA.network;
   const svg = byId(key);
   const tallest = Math.max(...columns.map((column) => column.names.length + Boolean(column.more)));
-  const width = Math.max(labelled ? 120 * columns.length : 0, 70 * columns.length, 320), height = Math.max(210, Math.min(labelled ? 340 : 280, 85 * tallest));
+  const width = Math.max(labelled ? (tallest > 2 ? 135 : 120) * columns.length : 0, 70 * columns.length, 320), height = Math.max(210, Math.min(labelled ? 340 : 280, 85 * tallest));
   const radius = Math.min(17, (0.4 * height) / tallest);
-  set(svg, { viewBox: `0 0 ${width} ${height}` });
+  set(svg, { viewBox: `0 0 ${width} ${height}`, style: `max-height: ${1.3 * height}px` });
   const place = (column, row) => [
     scale([0, columns.length - 1], 34, width - 34)(column),
     ((row + 0.5) * height) / (columns[column].names.length + Boolean(columns[column].more)),
@@ -174,7 +174,7 @@ function makeNetwork(key) {
     const [x2, y2] = place(column, row), [x1, y1] = place(column - 1, from ?? 0);
     const isBias = from === null;
     const shape = isBias ? circles[column][row] : add(edges, "line", { x1, y1, x2, y2 });
-    const along = columns[column].names.length > 1 && y1 !== y2 ? 0.66 : 0.5; // clear of crossings
+    const along = columns[column].names.length > 1 && y1 !== y2 ? 0.68 : 0.5; // clear of crossings
     const below = 2 * row + 1 < columns[column].names.length && tallest < 3 ? -1 : 1;
     const [x, y] = isBias ? [x2, y2 + below * (radius + 10)] : [x1 + along * (x2 - x1), y1 + along * (y2 - y1)];
     const label = labelled && makeLabel(labels, x, y, name);

@@ -1,0 +1,73 @@
+"""The pages in a real JupyterLab, which this test starts on the loopback interface."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+
+import pytest
+from support import need
+
+CELLS = [
+    "from micrograd_mlp import *\nfrom micrograd_mlp.debug import Debugger\n"
+    "Debugger(Value(2.0, label='\"></iframe><b>').tanh())",
+    "Debugger(Value(3.0).exp() * 2)",
+    "from micrograd_mlp.viz import replay\n"
+    "replay(fit(Neuron(2, 'sigmoid', seed=0), *datasets.or_gate(), epochs=4, snapshots=5))",
+]
+
+
+@pytest.fixture
+def notebook(browser, tmp_path):
+    need("jupyterlab")
+    nbformat = need("nbformat")
+    cells = [nbformat.v4.new_code_cell(source) for source in CELLS]
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), tmp_path / "pages.ipynb")
+    homes = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"]
+    options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--expose-app-in-browser"]
+    options += ["--LabApp.news_url=", "--LabApp.extension_manager=readonly"]
+    options += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
+    server = subprocess.Popen(
+        [sys.executable, "-m", "jupyterlab", *options],
+        cwd=tmp_path,
+        env={**os.environ, **dict.fromkeys(homes, str(tmp_path))},
+        stderr=subprocess.DEVNULL,
+    )
+    tab = browser.new_page(viewport={"width": 1400, "height": 2000})
+    try:
+        deadline = time.monotonic() + 60
+        while not list(tmp_path.glob("jpserver-*-open.html")):
+            assert server.poll() is None and time.monotonic() < deadline, "JupyterLab did not start"
+            time.sleep(0.1)
+        info = json.loads(next(tmp_path.glob("jpserver-*.json")).read_text())
+        tab.goto(f"{info['url']}lab/tree/pages.ipynb?token={info['token']}")
+        tab.get_by_text("| Idle").wait_for(timeout=60_000)
+        yield tab
+    finally:
+        tab.close()
+        server.terminate()
+        server.wait(timeout=30)
+
+
+def test_several_pages_share_a_notebook_and_its_theme(notebook):
+    expect = need("playwright.sync_api").expect
+    notebook.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+    frames = notebook.locator(".jp-OutputArea iframe")
+    expect(frames).to_have_count(3, timeout=60_000)
+    pages = [frames.nth(i).content_frame for i in range(3)]
+
+    pages[1].locator("#forward").click()
+    for key in ["ArrowRight", "a", "d", "d", "b", "b"]:  # these would add and delete cells
+        notebook.keyboard.press(key)
+    pages[2].locator("#last").click()
+    for page, position in zip(pages, ["step 0 of 3", "step 2 of 5", "epoch 4 of 4"], strict=True):
+        expect(page.locator("#position")).to_have_text(position)
+    assert notebook.locator(".jp-Cell").count() == 3
+    assert frames.first.bounding_box()["height"] < 500
+
+    notebook.evaluate(
+        "jupyterapp.commands.execute('apputils:change-theme', {theme: 'JupyterLab Dark'})"
+    )
+    expect(pages[0].locator("html")).to_have_class("framed dark", timeout=20_000)
