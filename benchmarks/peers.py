@@ -6,11 +6,15 @@ full-batch steps in float64, and returns the loss before the last of them.
 
 from __future__ import annotations
 
+import os
 import warnings
 from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
 from typing import Any
+
+os.environ.pop("OPENBLAS_CORETYPE", None)  # these two would hold NumPy back
+os.environ.pop("OPENBLAS_L2_SIZE", None)
 
 import numpy as np
 
@@ -164,7 +168,7 @@ def scikit_learn(job: Job) -> Train:
 
     kind: Any = MLPClassifier if job.is_adam else MLPRegressor
     factor = 1 if job.is_adam else 2  # its squared error is halved
-    y = job.labels if job.is_adam else job.Y.squeeze()
+    y = job.labels if job.is_adam else job.Y.ravel() if job.is_binary else job.Y
 
     class FromOurWeights(kind):
         def _init_coef(self, fan_in: int, fan_out: int, dtype: Any) -> Any:

@@ -8,13 +8,8 @@ from __future__ import annotations
 
 import itertools
 import math
-import os
 import sys
 import time
-from functools import partial
-
-for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):  # they would hold NumPy back
-    os.environ.pop(name, None)
 
 import peers
 from timing import freeze_imports
@@ -57,11 +52,13 @@ def compare(job: peers.Job) -> str:
         "JAX": peers.jax_under_jit(job),
         "PyTorch": peers.pytorch(job),
         "by hand": peers.numpy_by_hand(job),
-        "scikit-learn": peers.scikit_learn(job),
     }
+    classes = len(set(job.labels))  # scikit-learn sizes its output layer by these
+    if not job.is_adam or job.sizes[-1] == (1 if classes == 2 else classes):
+        others["scikit-learn"] = peers.scikit_learn(job)
     if sum(w.size for w in job.weights) * len(job.X) < 1000:
         others["CasADi"] = peers.casadi(job)
-    ours = {backend: partial(peers.ours, backend=backend)(job) for backend in ("native", "numpy")}
+    ours = {backend: peers.ours(job, backend) for backend in ("native", "numpy")}
     expected = others["by hand"](10)
     for name, train in (others | ours).items():
         tolerance = 1e-2 if name == "scikit-learn" and job.is_adam else 1e-9  # its ε sits elsewhere
@@ -81,5 +78,5 @@ if __name__ == "__main__":
     for given in sys.argv[1:] or USUAL + ODD:
         shape, rows = given.split(":")
         variants = list(itertools.product(("relu", "tanh"), ("sgd", "adam")))
-        for activation, method in variants[::3] if given in ODD else variants:
+        for activation, method in variants[::3] if given not in USUAL else variants:
             print(compare(peers.Job(shape, int(rows), activation, method)), flush=True)

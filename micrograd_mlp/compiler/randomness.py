@@ -9,6 +9,7 @@ import sys
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from types import BuiltinMethodType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -26,8 +27,8 @@ _ITEMS_OF_A_COLLECTION = 256
 def no_draws(function: object) -> Iterator[None]:
     """Raise `TraceError` if a generator is used. It is put back, for the run on plain Values."""
     generators = [random, np.random, *_generators_near(function)]
-    if "torch" in sys.modules:
-        generators.append(sys.modules["torch"].default_generator)
+    if torch_generator := getattr(sys.modules.get("torch"), "default_generator", None):
+        generators.append(torch_generator)
     before = [_state(generator) for generator in generators]
     try:
         yield
@@ -83,10 +84,10 @@ def _held_by(held: Any) -> list[Any]:
         return [held.func, held.args, held.keywords]
     if isinstance(held, (MethodType, BuiltinMethodType)):
         return [held.__self__, getattr(held, "__func__", None)]
-    if isinstance(held, dict):
-        held = list(held.values())
-    if isinstance(held, (list, tuple)):
-        return list(held[:_ITEMS_OF_A_COLLECTION])
+    if isinstance(held, (dict, list, tuple)):
+        return list(
+            islice(held.values() if isinstance(held, dict) else held, _ITEMS_OF_A_COLLECTION)
+        )
     if isinstance(held, ModuleType) or type(held) is Neuron:
         return [held.activation] if type(held) is Neuron else []
     if isinstance(held, type):

@@ -34,11 +34,6 @@ def fall_back(backend: str, error: TraceError) -> str:
 def users_frame() -> tuple[int, FrameType | None]:
     """The nearest caller outside this package, and its `stacklevel` for our own caller."""
     level, frame = 0, inspect.currentframe()
-    while frame and is_ours(frame):
+    while frame and str(frame.f_globals.get("__package__")).split(".")[0] == "micrograd_mlp":
         level, frame = level + 1, frame.f_back
     return level, frame
-
-
-def is_ours(frame: FrameType) -> bool:
-    """Whether this frame runs code of this package."""
-    return str(frame.f_globals.get("__package__")).partition(".")[0] == "micrograd_mlp"

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import operator
-import warnings
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,14 +11,14 @@ import numpy as np
 
 from ..engine import Value
 from ..engine.checks import as_float
-from ..engine.value import clock
+from ..engine.value import as_value, clock
 from ..tables import Array
 from .grouping import Grouping
 from .lowering import forward_program, gradient_program
 from .program import Program
 from .randomness import no_draws
 from .refusal import TraceError
-from .watching import recording, watching
+from .watching import WatchedFloat, recording, watching
 
 
 @dataclass(frozen=True)
@@ -51,24 +49,25 @@ class Tracer:
 
     def trace(self, *tables: Array) -> Trace:
         """Raises `TraceError` for a function that one program cannot stand for."""
-        with recording(), warnings.catch_warnings():
-            warnings.simplefilter("ignore", RuntimeWarning)  # the real run will give them
+        first, last = ([table[row].tolist() for table in tables] for row in (0, -1))
+        with recording():
             if self.trusted:
-                return self._trace_row([table[0].tolist() for table in tables])
-            with no_draws(self.function):
-                first, last = [self._trace_row([t[i].tolist() for t in tables]) for i in (0, -1)]
-        if not _same(first, last):
+                return self._trace_row(first)[0]
+            with no_draws(self.function), watching():
+                (trace, outputs), (again, _) = self._trace_row(first), self._trace_row(last)
+                is_steady = _same(trace, again)
+                agrees = not (is_steady and self.takes_floats) or self._gives(outputs, first)
+        if not is_steady:
             raise TraceError("it does something different each time it is called")
-        return first
+        if not agrees:
+            raise TraceError("it treats Values differently from plain numbers")
+        return trace
 
-    def _trace_row(self, rows: list[list[float]]) -> Trace:
+    def _trace_row(self, rows: list[list[float]]) -> tuple[Trace, list[Value | float]]:
         start = next(clock)
         inputs = [[Value(number) for number in row] for row in rows]
         try:
-            with self._watching(start if self.takes_floats else None):
-                results = self.function(*map(list, inputs))
-        except TraceError:
-            raise
+            results = self.function(*map(list, inputs))
         except Exception as error:
             if not self.takes_floats:
                 raise
@@ -77,17 +76,20 @@ class Tracer:
 
         outputs = [y if isinstance(y, Value) else as_float(y, "a result") for y in results]
         trainable = None if self.trainable is None else set(self.trainable)
-        with self._watching():  # a user's op runs its formulas here
-            grouping = Grouping(inputs, outputs, start, trainable)
-            parameters, grouped = grouping.parameters, grouping.program
-            if self.trainable is not None and len(parameters) < len(self.trainable):
-                parameters = list(dict.fromkeys([*parameters, *self.trainable]))  # they still decay
-                grouped.parameter_count = len(parameters)
-            gradient = gradient_program(grouped) if self.gradient else None
-            return Trace(parameters, forward_program(grouped), gradient)
+        grouping = Grouping(inputs, outputs, start, trainable)
+        parameters, grouped = grouping.parameters, grouping.program
+        if self.trainable is not None and len(parameters) < len(self.trainable):
+            parameters = list(dict.fromkeys([*parameters, *self.trainable]))  # unused ones decay
+            grouped.parameter_count = len(parameters)
+        gradient = gradient_program(grouped) if self.gradient else None
+        return Trace(parameters, forward_program(grouped), gradient), outputs
 
-    def _watching(self, floats_from: int | None = None) -> Any:
-        return nullcontext() if self.trusted else watching(floats_from)
+    def _gives(self, outputs: list[Value | float], rows: list[list[float]]) -> bool:
+        """Whether it gives these outputs for floats too."""
+        expected = [as_value(y)._data for y in outputs]
+        found = [as_value(y)._data for y in self.function(*map(list, rows))]
+        self.function(*([WatchedFloat(number) for number in row] for row in rows))
+        return len(found) == len(expected) and np.allclose(found, expected, 1e-9, equal_nan=True)
 
 
 def _same(a: Trace, b: Trace) -> bool:

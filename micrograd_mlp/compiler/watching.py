@@ -1,96 +1,54 @@
 """Catching a function in the act of looking at a number, which a trace would freeze.
 
-While a trace runs, `Value`'s attributes are swapped for ones that stop the tracing thread. So the
-engine pays nothing at any other time, and a branch is caught even if no row at hand would take it.
+It is stopped at the read itself, so a branch is caught even if no row at hand would take it.
 """
 
 from __future__ import annotations
 
 import os
-import sys
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from threading import get_ident
 from typing import Any
 
-from ..engine import Value
-from ..engine.recording import paused_threads
-from .refusal import TraceError, is_ours, users_frame
+from ..engine.recording import paused_threads, tell_watcher, watchers
+from .refusal import TraceError, users_frame
 
-_lock = threading.RLock()
-
-_FORBIDDEN = {
-    "backward": "calls backward()",
-    "__reduce__": "copies a Value",
-}
-_READS = {
-    "data": "reads a Value's number, with .data, a comparison, `if`, max, min or print",
-    "grad": "reads a Value's .grad",
-}
+_IN_FULL = {"reads .data": "reads a Value's number, by .data, a comparison, if, max, min or print"}
 
 
 class _Caught(BaseException):
     """Ends the traced function at once. Its own `except Exception` does not stop this."""
 
 
-class _Watch:
-    def __init__(self) -> None:
-        self.thread = threading.get_ident()
-        self.offence = ""
-
-    def guard(
-        self, original: Any, deed: str, applies: Callable[..., bool] | None = None
-    ) -> Callable[..., Any]:
-        def guarded(*arguments: Any) -> Any:
-            if threading.get_ident() == self.thread and (applies is None or applies(*arguments)):
-                self.offence = self.offence or f"it {deed}{_where()}"
-                raise _Caught
-            return original(*arguments)
-
-        return guarded
-
-
 @contextmanager
-def watching(floats_from: int | None = None) -> Iterator[None]:
-    """Raise `TraceError` if this thread uses a Value as anything but an operand.
+def watching() -> Iterator[None]:
+    """Raise `TraceError` if this thread uses a Value as anything but an operand."""
+    thread, offences = get_ident(), []
 
-    Values from the serial number `floats_from` on may stand for floats. A float is compared and
-    looked up by its number, but a Value by its identity, so that is caught too.
-    """
+    def catch(use: str) -> None:
+        _, frame = users_frame()
+        where = frame and f" ({os.path.basename(frame.f_code.co_filename)}, line {frame.f_lineno})"
+        offences.append(f"it {_IN_FULL.get(use, use)}{where or ''}")
+        raise _Caught
 
-    def may_be_float(*values: Any) -> bool:
-        is_new = any(isinstance(v, Value) and v._serial >= (floats_from or 0) for v in values)
-        return is_new and not is_ours(sys._getframe(2))
-
-    with _lock:
-        watch, originals = _Watch(), dict(vars(Value))
-        guards: dict[str, Any] = {
-            name: watch.guard(originals[name], deed) for name, deed in _FORBIDDEN.items()
-        }
-        for name, deed in _READS.items():
-            read, write = originals[name].fget, originals[name].fset
-            guards[name] = property(watch.guard(read, deed), watch.guard(write, f"sets .{name}"))
-        if floats_from is not None:
-            for name in ("__eq__", "__hash__"):
-                guards[name] = watch.guard(originals[name], "compares or looks up", may_be_float)
-        try:
-            for name, guard in guards.items():
-                setattr(Value, name, guard)
-            yield
-        except (_Caught, Exception):
-            if not watch.offence:
-                raise
-        finally:
-            for name in guards:
-                setattr(Value, name, originals[name])
-    if watch.offence:
-        raise TraceError(watch.offence)
+    outer, watchers[thread] = watchers.get(thread), catch
+    try:
+        yield
+    except (_Caught, Exception):
+        if not offences:
+            raise
+    finally:
+        del watchers[thread]
+        watchers.update({thread: outer} if outer else {})
+    if offences:
+        raise TraceError(offences[0])
 
 
 @contextmanager
 def recording() -> Iterator[None]:
     """Record the graph, even if the caller is inside `no_grad`."""
-    thread = threading.get_ident()
+    thread = get_ident()
     pauses = paused_threads.count(thread)
     for _ in range(pauses):
         paused_threads.remove(thread)
@@ -100,8 +58,33 @@ def recording() -> Iterator[None]:
         paused_threads.extend([thread] * pauses)
 
 
-def _where() -> str:
-    _, frame = users_frame()
-    if frame is None:
-        return ""
-    return f" ({os.path.basename(frame.f_code.co_filename)}, line {frame.f_lineno})"
+def _staying_watched(method: Any) -> Callable[..., Any]:
+    def watched(*operands: Any) -> Any:
+        result = method(*operands)
+        return WatchedFloat(result) if type(result) is float else result
+
+    return watched
+
+
+def _told(method: Any) -> Callable[..., Any]:
+    def told(*operands: Any) -> Any:
+        tell_watcher("compares an input, or looks it up")
+        return method(*operands)
+
+    return told
+
+
+class WatchedFloat(float):
+    """`==`, sets and dicts go by a float's number but by a Value's identity, and never complain.
+
+    So a function that is written for floats also gets a run on these, which do.
+    """
+
+    __eq__, __ne__, __hash__ = map(_told, (float.__eq__, float.__ne__, float.__hash__))
+
+    __add__ = __radd__ = _staying_watched(float.__add__)
+    __mul__ = __rmul__ = _staying_watched(float.__mul__)
+    __sub__, __rsub__ = map(_staying_watched, (float.__sub__, float.__rsub__))
+    __truediv__, __rtruediv__ = map(_staying_watched, (float.__truediv__, float.__rtruediv__))
+    __pow__, __rpow__ = _staying_watched(float.__pow__), _staying_watched(float.__rpow__)
+    __neg__, __pos__, __abs__ = map(_staying_watched, (float.__neg__, float.__pos__, float.__abs__))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import warnings
 from collections.abc import Callable
 
 import numpy as np
@@ -33,13 +34,16 @@ class CompiledTrainer(Trainer):
         epochs: int,
     ) -> None:
         super().__init__(task, new_optimizer, batch_size)
-        trace = Tracer(
+        tracer = Tracer(
             lambda x, target: [task.sample_loss(x, target)],
             gradient=True,
             trainable=self.parameters,
             takes_floats=True,
             trusted=_is_all_ours(task.net) and task.loss in LOSSES.values(),
-        ).trace(task.X, task.targets)
+        )
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", RuntimeWarning)  # divergence gets one clear error
+            trace = tracer.trace(task.X, task.targets)
         assert trace.gradient is not None
         self._trace, self._batches = trace, -(-len(task.X) // batch_size)
         update = update_program(new_optimizer().update(), len(self.parameters))
@@ -88,7 +92,7 @@ class CompiledTrainer(Trainer):
         return float(losses.mean())
 
     def outputs_for(self, X: Array) -> Array:
-        super().set_weights(self.weights())
+        """For the weights that were set last."""
         try:
             return compiled_outputs("auto", self.task.net, X)
         except TraceError:  # in an output that the loss does not use

@@ -123,8 +123,8 @@ def test_counters_and_carried_state_are_caught():
             batched(function, "numpy")([1, 1, 1])
 
 
-def test_other_threads_are_not_watched_and_the_engine_is_put_back():
-    before, a, seen = dict(vars(Value)), Value(2.0), []
+def test_other_threads_are_not_watched_and_nothing_is_afterwards():
+    a, seen = Value(2.0), []
 
     def function(row):
         thread = threading.Thread(target=lambda: seen.append(a.data))
@@ -136,7 +136,16 @@ def test_other_threads_are_not_watched_and_the_engine_is_put_back():
     assert set(seen) == {2.0}
     with pytest.raises(ZeroDivisionError):
         batched(lambda row: 1 / 0)(X)
-    assert dict(vars(Value)) == before
+    assert a.data == 2.0
+
+
+def test_a_loop_of_predictions_warns_once():
+    net = Scaled(lambda x: math.sin(x[0]))
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("default")
+        for _ in range(3):
+            predict(net, X * 4)
+    assert len(caught) == 1
 
 
 class Scaled(Module):
@@ -152,6 +161,8 @@ class Scaled(Module):
     [
         lambda x: float(x[0] == x[1]),
         lambda x: {0.0: 5.0}.get(x[1], 1.0),
+        lambda x: 2.0 if x[0] - x[1] in {-2.0} else 1.0,
+        lambda x: x[0] if isinstance(x[0], float) else 0.0,
         lambda x: math.sin(x[0]),
         lambda x: x[0] % 2,
         lambda x: Value(x[0]),

@@ -135,17 +135,19 @@ def test_every_width_of_vector(unit, monkeypatch):
         )
 
 
-def test_the_number_of_threads_changes_no_bit(monkeypatch):
+@pytest.mark.parametrize(("rows", "batch_size"), [(150, 100), (605, 300), (4500, 2200), (20, 7)])
+def test_the_number_of_threads_changes_no_bit(rows, batch_size, monkeypatch):
     need("llvmlite")
-    X, y = data(150, 210, 3)
+    X, y = data(rows, 210, 3)
 
     def losses(backend, threads=1):
         monkeypatch.setattr("micrograd_mlp.compiler.native.backend.thread_count", lambda: threads)
-        net = MLP(210, [53, 50, 3], "tanh", "softmax", seed=0)
-        return fit(net, X, y, epochs=9, lr=0.001, batch_size=100, backend=backend).loss
+        net = MLP(210, [353, 50, 3], "tanh", "softmax", seed=0)
+        history = fit(net, X, y, epochs=7, lr=0.001, batch_size=batch_size, backend=backend)
+        return history.loss + predict(net, X, backend=backend)[:, 0].tolist()
 
-    assert losses("native", 1) == losses("native", 2) == losses("native", 4)
-    assert losses("native", 3) == pytest.approx(losses("numpy"), rel=1e-9)
+    assert (alone := losses("native", 1)) == losses("native", 3)
+    assert alone == pytest.approx(losses("numpy"), rel=1e-9)
 
 
 def test_a_step_network_agrees_exactly_at_its_thresholds(backend):

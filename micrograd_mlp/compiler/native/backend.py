@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import threading
 from collections.abc import Hashable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
@@ -16,12 +17,16 @@ from ..program import Program
 from .jit import Library, vector_unit
 from .layout import CACHE_LINE, Layout, Plan, constants_of
 from .loops import write_descend, write_evaluate
-from .threads import notice_of, thread_count, workers
+from .threads import MOST_THREADS, notice_of, thread_count, workers
 
 _WORK_PER_CALL = 2**29  # multiplications and the like; between calls, Python can see Ctrl-C
 _WORTH_STARTING_THREADS = 2**23
 _MOST_STRUCTURES = 256
 _BLOCK_ROWS = 64
+
+_WORTH_SHARING = 2**20  # in one batch
+_FEW_PARAMETERS = 8000
+_ROWS_FOR_MOST_SHARDS = 2048
 
 _lock = threading.Lock()
 
@@ -37,6 +42,7 @@ class Compiled:
         else:
             write_evaluate(module, program, self.layout)
         self.notice, self.steps = notice_of(self.layout), self.layout.cells_for("steps", 1)
+        self.shards = self.layout.cells_for("shards", 2)
         self._library = Library(module)
         self.run = self._library.function("run", 9 if self.descends else 5)
         self.work = self._library.function("work", 2) if "work" in module else None
@@ -55,10 +61,25 @@ def _compile(program: Program, update: Program | None, plan: Plan) -> Compiled:
 
 
 def _plan(program: Program, rows: int) -> Plan:
+    """A few kinds of code serve every number of rows."""
     lanes, registers = vector_unit()
-    if rows <= lanes and not program.results[0].per_row:  # a batch in one vector needs no loops
-        return Plan(lanes, registers // 8, lanes)
-    return Plan(lanes, registers // 8, _BLOCK_ROWS)
+    plan = Plan(lanes, registers // 8, _BLOCK_ROWS)
+    if program.results[0].per_row:
+        return plan
+    if rows <= lanes:  # a batch in one vector needs no loops
+        plan = plan._replace(block_rows=lanes)
+    if _work_per_row(program) * max(rows, lanes) < _WORTH_SHARING:
+        return plan
+    # A shard costs a copy of the parameters and of their gradient, so it needs many rows.
+    is_long = rows >= (
+        3 * _BLOCK_ROWS if program.parameter_count > _FEW_PARAMETERS else _BLOCK_ROWS
+    )
+    return plan._replace(threads_divide="rows" if is_long else "products")
+
+
+def _work_per_row(program: Program) -> int:
+    """In multiplications, or what takes as long."""
+    return sum(i.multiplications + 4 * i.width * i.per_row for i in program.instructions)
 
 
 class NativeMachine(Machine):
@@ -68,22 +89,25 @@ class NativeMachine(Machine):
 
     def __init__(self, program: Program, update: Program | None, rows: int) -> None:
         self._code = _compile(program, update, _plan(program, rows))
-        layout = self._code.layout
-        cells = np.zeros(layout.size + CACHE_LINE)
-        memory = cells[-cells.ctypes.data // 8 % CACHE_LINE :]  # aligned
-        self._address, self._whole_numbers = memory.ctypes.data, memory.view(np.int64)
+        self._work_per_row, layout = _work_per_row(program), self._code.layout
+        copies = 1
+        if layout.plan.threads_divide == "rows":
+            copies = MOST_THREADS if rows >= _ROWS_FOR_MOST_SHARDS else 2
+        elif not self._code.descends and rows * self._work_per_row >= _WORTH_STARTING_THREADS:
+            copies = thread_count()
+        cells = np.zeros(copies * layout.size + CACHE_LINE)
+        aligned = cells[-cells.ctypes.data // 8 % CACHE_LINE :][: copies * layout.size]
+        self._copies = memory = aligned.reshape(copies, layout.size)
+        self._address, self._whole_numbers = memory.ctypes.data, memory[0].view(np.int64)
         super().__init__(program, update)
-        self.vectors = {
-            name: memory[start:][: program.parameter_count]
-            for name, start in layout.vectors.items()
-        }
+
+        count = program.parameter_count
+        self.vectors = {name: memory[0, at : at + count] for name, at in layout.vectors.items()}
         for start, line in zip(layout.constants, constants_of(program, update), strict=True):
-            memory[start : start + line.width] = line.detail
+            memory[:, start : start + line.width] = line.detail
         for start, indices in layout.tables.items():
-            self._whole_numbers[start : start + len(indices)] = indices
-        self._work_per_row = sum(
-            line.multiplications + 4 * line.width * line.per_row for line in program.instructions
-        )
+            memory.view(np.int64)[:, start : start + len(indices)] = indices
+        self._whole_numbers[self._code.shards :][:2] = copies, layout.size
 
     @property
     def steps(self) -> int:
@@ -98,10 +122,19 @@ class NativeMachine(Machine):
         tables = self._checked(tables, descends=False)
         rows = len(tables[0])
         out = np.empty((rows, self.program.results[0].width))
-        with self._threads(rows):
-            for start, count in self._calls(rows, 1, least=self._code.layout.plan.block_rows):
-                addresses = _addresses([table[start:] for table in tables])
-                self._code.run(self._address, *addresses, count, out[start:].ctypes.data)
+        copies = self._copies
+        copies[1:] = copies[0]
+
+        def run(copy: int, start: int, count: int) -> None:
+            first, last = (start + count * (copy + i) // len(copies) for i in (0, 1))
+            addresses = copies[copy].ctypes.data, *_addresses([table[first:] for table in tables])
+            self._code.run(*addresses, last - first, out[first:].ctypes.data)
+
+        with ThreadPoolExecutor() as pool:  # it starts a thread only when it is given work
+            for call in self._calls(rows, 1, least=_BLOCK_ROWS * len(copies)):
+                others = [pool.submit(run, copy, *call) for copy in range(1, len(copies))]
+                run(0, *call)
+                wait(others)
         return out
 
     def descend(
@@ -140,12 +173,13 @@ class NativeMachine(Machine):
         if (work := self._code.work) is None:
             return nullcontext()
         count = thread_count() if rows * self._work_per_row >= _WORTH_STARTING_THREADS else 1
+        count = min(count, len(self._copies)) if len(self._copies) > 1 else count
         notice = self._whole_numbers[self._code.notice :]
         return workers(lambda part: work(self._address, part), notice, count)
 
     def _checked(self, tables: Sequence[Array], descends: bool) -> list[Array]:
         """Native code checks nothing, so all that it will read is checked here."""
-        tables = [np.require(table, np.float64, "CAE") for table in tables]
+        tables = [np.require(table, np.float64, ["C", "A"]) for table in tables]
         rows = len(tables[0])
         _require(descends == self._code.descends and len(tables) <= 2 and rows > 0)
         for line in self.program.of_kind("input"):

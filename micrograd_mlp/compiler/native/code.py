@@ -181,10 +181,12 @@ class Code:
 
     # Control
 
-    def loop(self, start: Whole, stop: Whole, step: int = 1) -> Iterator[Whole]:
+    def loop(
+        self, start: Whole, stop: Whole, step: int = 1, unroll: bool = True
+    ) -> Iterator[Whole]:
         """Like `range`. The body of a `for` over it is written once, and runs many times."""
         is_known = isinstance(start, int) and isinstance(stop, int)
-        if is_known and len(range(start, stop, step)) <= _UNROLLED:
+        if is_known and len(range(start, stop, step)) <= (_UNROLLED if unroll else 1):
             yield from range(start, stop, step)
             return
         counter = Variable(self.whole(start))
@@ -195,10 +197,10 @@ class Code:
             counter.set(following := index + step)
             self.repeat_from(top, following < stop)
 
-    def pieces(self, count: int, size: int) -> Iterator[tuple[Whole, int]]:
+    def pieces(self, count: int, size: int, unroll: bool = True) -> Iterator[tuple[Whole, int]]:
         """The start and the length of each piece of `count` things, `size` at a time."""
         whole = count - count % size
-        for start in self.loop(0, whole, size):
+        for start in self.loop(0, whole, size, unroll):
             yield start, size
         if count > whole:
             yield whole, count - whole

@@ -20,6 +20,8 @@ class Plan(NamedTuple):
     """How many vectors wide a tile of a matrix product may be, for the registers to hold it."""
     block_rows: int
     """How many rows go through the program together."""
+    threads_divide: str = ""
+    """What threads share out: the "rows" of a batch, the large "products", or nothing."""
 
 
 class Layout:
@@ -58,6 +60,10 @@ class Layout:
         if line.is_slice:
             return int(self.start(line.operands[0]) + line.detail.start * self.step(line))
         return self.cells_for(line, line.width * self.step(line))
+
+    def reuse(self, old: Instruction, new: Instruction) -> None:
+        """Give `new` the cells of one that is no longer needed, and that is still in the cache."""
+        self._starts.setdefault(new, self.start(old))
 
     def step(self, line: Instruction) -> int:
         """The distance from one of its elements to the next."""

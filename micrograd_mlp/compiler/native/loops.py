@@ -11,12 +11,12 @@ from dataclasses import replace
 from functools import partial
 
 from ..machine import vector_names
-from ..program import Program, Stage
-from .code import Code, Variable, Whole
+from ..program import ROW_SUMS, Program, Stage
+from .code import Code, Register, Variable, Whole
 from .frame import Frame, transposed
 from .layout import CACHE_LINE, Layout
 from .stages import along, compute, write_stage
-from .threads import is_worth_sharing, share
+from .threads import WEIGHTS_WORTH_SHARING, as_function
 
 _COMMON = ("ptr", "ptr", "ptr", "i64", "ptr")
 _WRITTEN_IN_PLACE = 64  # parameters; a larger update is a function of its own
@@ -44,27 +44,18 @@ def write_descend(
 ) -> None:
     """Do `count` batches, put their losses in `out`, and return how many were done."""
     code = Code(module, "run", *_COMMON, "ptr", "i64", "i64", "i64")
-    rows, losses, order, batch_size, first_row, count = code.parameters[3:]
-    frame, block_rows = Frame(code, layout), layout.plan.block_rows
+    _, X, targets, rows, losses, order, batch_size, first_row, count = code.parameters
+    frame = Frame(code, layout)
     is_shuffled = order.converted("ptrtoint", "i64").differs(0)
-    rows_change = is_shuffled | (rows > code.smaller(batch_size, block_rows))
+    rows_change = is_shuffled | (rows > code.smaller(batch_size, layout.plan.block_rows))
     position, rows_done = Variable(first_row), Variable(code.whole(0))
-
-    def row_number(offset: Whole, row: Whole) -> Whole:
-        number = Variable(position.get() + offset + row)
-        with code.when(is_shuffled):
-            number.set(code.load(order, rows_done.get() + offset + row, 0))
-        return number.get()
-
     for batch in code.loop(0, count):
         size = code.smaller(batch_size, rows - position.get())
-        frame.store(layout.cells_for("1/rows", 1), 1.0 / code.vector_of(size))
-        write_stage(frame, program, Stage.BEFORE)
-        for offset in [0] if frame.has_one_vector else code.loop(0, size, block_rows):
-            block = Frame(code, layout, code.smaller(size - offset, block_rows), offset)
-            with code.when(rows_change | batch.equals(0)):
-                _fetch(block, program, partial(row_number, offset))
-            write_stage(block, program, Stage.ROWS)
+        first = code.select(is_shuffled, rows_done.get(), position.get())
+        if layout.plan.threads_divide == "rows":
+            _in_shards(frame, program, [X, targets, order, first, size])
+        else:
+            _rows(frame, program, order, first, size, size, rows_change | batch.equals(0))
         write_stage(frame, program, Stage.AFTER)
         _collect_gradients(frame, program)
 
@@ -80,6 +71,76 @@ def write_descend(
         rows_done.set(rows_done.get() + size)
         position.set(code.select(position.get() + size < rows, position.get() + size, 0))
     code.finish(count)
+
+
+def _rows(
+    frame: Frame,
+    program: Program,
+    order: Register,
+    first: Whole,
+    count: Whole,
+    batch_size: Whole,
+    are_new: Register,
+) -> None:
+    """Everything up to the sums over `count` rows of a batch, block by block."""
+    code, block_rows = frame.code, frame.layout.plan.block_rows
+
+    def row_number(offset: Whole, row: Whole) -> Whole:
+        number = Variable(first + offset + row)
+        with code.when(order.converted("ptrtoint", "i64").differs(0)):
+            number.set(code.load(order, number.get(), 0))
+        return number.get()
+
+    frame.store(frame.layout.cells_for("1/rows", 1), 1.0 / code.vector_of(batch_size))
+    write_stage(frame, program, Stage.BEFORE)
+    for offset in [0] if frame.has_one_vector else code.loop(0, count, block_rows):
+        block = replace(frame, rows=code.smaller(count - offset, block_rows), rows_before=offset)
+        with code.when(are_new):
+            _fetch(block, program, partial(row_number, offset))
+        write_stage(block, program, Stage.ROWS)
+
+
+def _in_shards(frame: Frame, program: Program, batch: list[Register]) -> None:
+    """Each shard of the batch goes through a copy of the memory. Then their sums are added."""
+    layout, lanes = frame.layout, frame.lanes
+    settings, notes = layout.cells_for("shards", 2), layout.cells_for("batch", len(batch))
+    shard = Code(frame.code.module, "shard", "ptr", "ptr", "ptr", "ptr", "i64", "i64", "i64")
+    order, first, count, size = shard.parameters[3:]
+    _rows(Frame(shard, layout), program, order, first, count, size, shard.literal("i1", 0, True))
+    shard.finish()
+
+    def division(frame: Frame) -> tuple[Whole, Whole, Whole]:
+        """How many shards have rows, how many rows each has, and how far apart the copies lie."""
+        size, most = frame.load(notes + 4, 0), frame.load(settings, 0)
+        each = ((size - 1) // (most * lanes) + 1) * lanes
+        return (size - 1) // each + 1, each, frame.load(settings + 1, 0)
+
+    def write(frame: Frame, part: Whole, parts: Whole) -> None:
+        code, (shards, each, distance) = frame.code, division(frame)
+        *addresses, first, size = (frame.load(notes + i, 0) for i in range(len(batch)))
+        pointers = [address.converted("inttoptr", "ptr") for address in addresses]
+        for number in code.loop(shards * part // parts, shards * (part + 1) // parts):
+            copy, start = (
+                code.address(frame.memory, number * distance),
+                layout.vectors["parameters"],
+            )
+            with code.when(number > 0):
+                for cell in code.loop(start, start + program.parameter_count, lanes):
+                    code.store(copy, cell, frame.load(cell, lanes))
+            count = code.smaller(each, size - number * each)
+            code.call("@shard", copy, *pointers, first + number * each, count, size)
+
+    for i, note in enumerate(batch):
+        frame.store(notes + i, note)
+    as_function(frame, write, among_threads=True)
+    shards, _, distance = division(frame)
+    for number in frame.code.loop(1, shards):
+        for line in program.of_kind(*ROW_SUMS):
+            for element, count in frame.code.pieces(line.width, lanes):
+                cell = frame.cell(line, element)
+                frame.store(
+                    cell, frame.load(cell, count) + frame.load(number * distance + cell, count)
+                )
 
 
 def _fetch(frame: Frame, program: Program, row_number: Callable[[Whole], Whole]) -> None:
@@ -110,7 +171,7 @@ def _collect_gradients(frame: Frame, program: Program) -> None:
 def _update(frame: Frame, update: Program) -> None:
     work, count = update.work_in(Stage.BEFORE), update.parameter_count
     once = [line for line in work if line.width < count]  # such as Adam's corrections
-    for line, value in compute(once, along(frame, 0, 1)).items():
+    for line, value in compute(once, along(frame, 0, 1), {}).items():
         frame.write(line, 0, 0, value)
     each = [line for line in work if line.width == count]
 
@@ -119,7 +180,7 @@ def _update(frame: Frame, update: Program) -> None:
         first, last = (lines * (part + i) // parts * CACHE_LINE for i in (0, 1))
         for element in frame.code.loop(first, last, frame.lanes):
             read = along(frame, element, frame.lanes)
-            values = compute(each, read)
+            values = compute(each, read, {})
             news = [values.get(line) or read(line) for line in update.results]
             for name, new in zip(vector_names(update)[1:], news, strict=True):
                 frame.store(element + frame.layout.vectors[name], new)
@@ -127,4 +188,5 @@ def _update(frame: Frame, update: Program) -> None:
     if count <= _WRITTEN_IN_PLACE:
         write(frame)
     else:
-        share(frame, write, is_worth_sharing(4 * count * len(each)))
+        shared = count >= WEIGHTS_WORTH_SHARING and bool(frame.layout.plan.threads_divide)
+        as_function(frame, write, among_threads=shared)

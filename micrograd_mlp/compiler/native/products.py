@@ -11,13 +11,14 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ..machine import SUM_IS_COMPENSATED, rounding_error
-from ..program import Instruction
+from ..program import PRODUCTS, Instruction
 from .code import Register, Variable, Whole
 from .frame import Frame, totals, transposed
 from .layout import padded
 from .primitives import multiply_add
 
-_TILE_HEIGHT = 6
+_LINES, _MOST_LINES = 6, 8  # in the widest tile, and in a narrower one
+_SHALLOW = 3
 
 
 class Product(NamedTuple):
@@ -34,29 +35,44 @@ class Product(NamedTuple):
     bias: Instruction | None = None
 
 
+def is_shallow(line: Instruction) -> bool:
+    """Whether it is a product with so few terms that it is best done element by element."""
+    is_free = line.kind == "matmul_t" or (line.kind == "matmul" and not line.detail)
+    return is_free and line.operands[1].width <= _SHALLOW
+
+
 def is_tiled(line: Instruction, lanes: int) -> bool:
     """Whether `multiply` computes it. A narrow outer product would leave most lanes empty."""
     if line.kind == "outer":
         return line.operands[0].width > 2 and line.operands[1].width >= lanes
-    return line.kind == "matmul_t" or (line.kind == "matmul" and not line.detail)
+    return line.kind in PRODUCTS and not (line.detail or is_shallow(line))
+
+
+def one_element(frame: Frame, line: Instruction, element: Whole, row: Whole) -> Register:
+    """Of a shallow product."""
+    product, lanes = _product(frame, line), frame.lanes
+    total = frame.read(product.bias, element, row, lanes) if product.bias else None
+    for k in range(product.depth):
+        left = frame.load(product.left(element, k), 1).resized(lanes)
+        right = frame.load(product.right(k) + row, lanes)
+        total = multiply_add(left, right, total) if total else left * right
+    assert total is not None
+    return total
 
 
 def multiply(frame: Frame, line: Instruction, part: Whole = 0, parts: Whole = 1) -> None:
     """One of `parts` equal parts of the product's lines."""
     code, product = frame.code, _product(frame, line)
-    is_one_column = frame.has_one_vector and product.columns is None
-    most = _TILE_HEIGHT * (2 if is_one_column else 1)
-    tiles = math.ceil(product.height / most)
-    height = math.ceil(product.height / tiles)
-    whole = product.height - product.height % height
-    first, last = (tiles * (part + i) // parts * height for i in (0, 1))
-    last = min(last, whole) if isinstance(last, int) else code.smaller(last, whole)
     for column, widths in _tile_columns(frame, product.columns):
-        for top in code.loop(first, last, height):
-            _tile(frame, product, top, height, column, widths)
-        if whole < product.height:
-            with code.when(code.whole(part + 1).equals(parts)):
-                _tile(frame, product, whole, product.height - whole, column, widths)
+        most = min(_MOST_LINES, _LINES * frame.layout.plan.tile_vectors // len(widths))
+        # Each tile costs about half a line more than it computes.
+        height = min(range(1, most + 1), key=lambda h: math.ceil(product.height / h) * (h + 0.5))
+        tiles, in_last = math.ceil(product.height / height), (product.height - 1) % height + 1
+        first, last = (tiles * (part + i) // parts * height for i in (0, 1))
+        for top in code.loop(first, last, height, unroll=False):
+            lines = [top + i for i in range(height)]  # the last tile repeats the last line
+            lines[in_last:] = [code.smaller(i, product.height - 1) for i in lines[in_last:]]
+            _tile(frame, product, lines, column, widths)
 
 
 def _product(frame: Frame, line: Instruction) -> Product:
@@ -86,24 +102,24 @@ def _tile_columns(frame: Frame, columns: int | None) -> Iterator[tuple[Whole, li
     """Where each tile starts, and how many lanes of each of its vectors count."""
     code, lanes, vectors = frame.code, frame.lanes, frame.layout.plan.tile_vectors
     if columns is not None:
-        for start, count in code.pieces(columns, vectors * lanes):
+        for start, count in code.pieces(columns, vectors * lanes, unroll=False):
             yield start, [min(lanes, count - at) for at in range(0, count, lanes)]
     elif frame.has_one_vector:
         yield 0, [lanes]
     else:
-        start, end = 0, (frame.rows + lanes - 1) // lanes * lanes
-        while vectors:  # the widest tiles that fit, then narrower ones for what is left
-            stop = end - end % (vectors * lanes)
-            for column in code.loop(start, stop, vectors * lanes):
-                yield column, [lanes] * vectors
-            start, vectors = stop, vectors // 2
+        left = Variable((frame.rows + lanes - 1) // lanes)  # vectors, taken from the end
+        for count in range(vectors, 0, -1):
+            # A tile one vector wide is slow, so five go as three and two.
+            spares_one = left.get().equals(count + 1) if count > 2 else left.get() < 0
+            for _ in code.loop(0, code.select(spares_one, 0, left.get() // count)):
+                left.set(left.get() - count)
+                yield left.get() * lanes, [lanes] * count
 
 
 def _tile(
-    frame: Frame, product: Product, top: Whole, height: int, column: Whole, widths: list[int]
+    frame: Frame, product: Product, lines: list[Whole], column: Whole, widths: list[int]
 ) -> None:
     code, lanes, bias = frame.code, frame.lanes, product.bias
-    lines = [top + i for i in range(height)]
     columns = [column + j * lanes for j in range(len(widths))]
     zero = code.literal("double", lanes, 0.0)
     firsts = [frame.read(bias, i, 0, lanes) if bias else zero for i in lines]
@@ -147,7 +163,7 @@ def _rows_first_start(frame: Frame, line: Instruction) -> int:
 
 
 def sum_over_rows(frame: Frame, line: Instruction) -> None:
-    """`sum_rows`, or a narrow `outer`: each lane sums its own rows, and the lanes are added last."""
+    """`sum_rows`, or a narrow `outer`: each lane sums its own rows, then the lanes are added."""
     code, lanes = frame.code, frame.lanes
     inner = line.operands[-1].width
     for start, count in code.pieces(line.width, lanes):

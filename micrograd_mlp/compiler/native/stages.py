@@ -4,17 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import groupby
 from typing import Any
 
 from ..program import ROW_SUMS, Instruction, Program, Stage
 from .code import Register, Variable, Whole
 from .frame import Frame
 from .primitives import PRIMITIVES
-from .products import is_tiled, multiply, put_rows_first, sum_in_order, sum_over_rows
-from .threads import is_worth_sharing, share
+from .products import (
+    is_shallow,
+    is_tiled,
+    multiply,
+    one_element,
+    put_rows_first,
+    sum_in_order,
+    sum_over_rows,
+)
+from .threads import WEIGHTS_WORTH_SHARING, as_function
 
-_ELEMENTWISE = ("apply", "spread")
+_LONGEST_LOOP = 40  # instructions; more would run out of registers, and be slow to compile
 _WRITTEN_IN_PLACE = 16  # weights; a larger product is a function of its own
 
 
@@ -22,26 +29,66 @@ def write_stage(frame: Frame, program: Program, stage: Stage) -> None:
     """Neighbours of one shape that work element by element share a loop, and stay in registers."""
     tiled = [line for line in program.of_kind("outer") if is_tiled(line, frame.lanes)]
     needed_rows_first = {line.operands[1] for line in tiled}
-    for fused, run in groupby(
-        [line for line in program.instructions if line.stage is stage],
-        lambda line: line.kind in _ELEMENTWISE and (line.width, line.per_row),
-    ):
-        lines = list(run)
-        if fused:
-            _elementwise(frame, program, lines)
+    done: set[Instruction] = set()
+    for lines in _loops([line for line in program.instructions if line.stage is stage]):
+        done.update(lines)
+        if _is_elementwise(lines[0]):
+            _elementwise(frame, program, lines, done)
+        elif lines[0].operands and not lines[0].is_slice:
+            _instruction(frame, lines[0])
         for line in lines:
-            if line.operands and not (fused or line.is_slice):
-                _instruction(frame, line)
             if line in needed_rows_first:
                 put_rows_first(frame, line)
 
 
-def _elementwise(frame: Frame, program: Program, lines: list[Instruction]) -> None:
+def _is_elementwise(line: Instruction) -> bool:
+    return line.kind in ("apply", "spread") or is_shallow(line)
+
+
+def _loops(lines: list[Instruction]) -> Iterator[list[Instruction]]:
+    """The instructions that share each loop. No row needs a sum over rows, so those can wait."""
+    loop: list[Instruction] = []
+    sums: list[Instruction] = []
+    for line in lines:
+        if line.kind in ROW_SUMS:
+            sums.append(line)
+        elif loop and _can_join(loop, line):
+            loop.append(line)
+        else:
+            yield from filter(None, [loop, *([total] for total in sums)])
+            loop, sums = [line], []
+    yield from filter(None, [loop, *([total] for total in sums)])
+
+
+def _can_join(loop: list[Instruction], line: Instruction) -> bool:
+    first = loop[0]
+    if (first.width, first.per_row) != (line.width, line.per_row) or len(loop) >= _LONGEST_LOOP:
+        return False
+    return _is_elementwise(first) and line.kind in ("apply", "spread")
+
+
+def _elementwise(
+    frame: Frame, program: Program, lines: list[Instruction], done: set[Instruction]
+) -> None:
     inside, ends = set(lines), program.ends
     kept = [line for line in lines if line in ends or not inside.issuperset(program.users[line])]
+    spent = [
+        operand
+        for operand in dict.fromkeys(operand for line in lines for operand in line.operands)
+        if operand.stage is Stage.ROWS and operand.per_row and operand.width == lines[0].width
+        if not (operand in inside or operand in ends or operand.is_slice)
+        if all(user in done and not user.is_slice for user in program.users[operand])
+        if not (is_shallow(lines[0]) and operand in lines[0].operands)
+    ]
+    for old, new in zip(spent, kept if lines[0].per_row else [], strict=False):
+        frame.layout.reuse(old, new)
+
     for element, row, lanes in _everywhere(frame, lines[0]):
         read = partial(frame.read, element=element, row=row, lanes=lanes)
-        values = compute(lines, read if lines[0].per_row else along(frame, element, lanes))
+        values = {
+            line: one_element(frame, line, element, row) for line in lines if is_shallow(line)
+        }
+        compute(lines, read if lines[0].per_row else along(frame, element, lanes), values)
         for line in kept:
             frame.write(line, element, row, values[line])
 
@@ -67,23 +114,25 @@ def along(frame: Frame, element: Whole, lanes: int) -> Callable[[Instruction], R
 
 
 def compute(
-    lines: Sequence[Instruction], read: Callable[[Instruction], Register]
+    lines: Sequence[Instruction],
+    read: Callable[[Instruction], Register],
+    values: dict[Instruction, Register],
 ) -> dict[Instruction, Register]:
-    """One vector of each of these elementwise instructions."""
-    values: dict[Instruction, Register] = {}
+    """Add to `values` one vector of each of these elementwise instructions."""
     for line in lines:
-        operands = [values.get(operand) or read(operand) for operand in line.operands]
-        values[line] = operands[0] if line.kind == "spread" else PRIMITIVES[line.detail](*operands)
+        if line not in values:
+            given = [values.get(operand) or read(operand) for operand in line.operands]
+            values[line] = given[0] if line.kind == "spread" else PRIMITIVES[line.detail](*given)
     return values
 
 
 def _instruction(frame: Frame, line: Instruction) -> None:
-    if is_tiled(line, frame.lanes):
-        if line.multiplications <= _WRITTEN_IN_PLACE:
-            multiply(frame, line)
-        else:
-            work = line.multiplications * frame.layout.plan.block_rows
-            share(frame, partial(multiply, line=line), is_worth_sharing(work))
+    if is_tiled(line, frame.lanes) and line.multiplications <= _WRITTEN_IN_PLACE:
+        multiply(frame, line)
+    elif is_tiled(line, frame.lanes):
+        is_large = line.multiplications >= WEIGHTS_WORTH_SHARING
+        shared = is_large and frame.layout.plan.threads_divide == "products"
+        as_function(frame, partial(multiply, line=line), among_threads=shared)
     elif line.kind in ROW_SUMS:
         sum_over_rows(frame, line)
     else:

@@ -1,6 +1,6 @@
-"""Sharing a large product, or the update, among the processor's cores.
+"""Sharing a batch's rows, or its large products, among the processor's cores.
 
-Each thread computes other numbers, in the same way, so the result does not depend on how many
+Which numbers are added to which is fixed beforehand, so the result does not depend on how many
 threads there are. A part takes microseconds, far too little to wake a sleeping thread for. So each
 worker watches a mailbox while native code runs, and the main thread takes back any part that has
 not been started by the time that its own is done.
@@ -14,22 +14,18 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from .code import Code, Register, Whole
+from .code import Code, Register, Variable, Whole
 from .frame import Frame
 from .layout import CACHE_LINE, Layout
 
 MOST_THREADS = 4
-_WORTH_SHARING = 150_000  # multiplications
+WEIGHTS_WORTH_SHARING = 4000
 
 _EMPTY, _POSTED, _TAKEN, _CLOSED = range(4)  # the states of a mailbox
 _THREADS, _JOB, _ROWS, _ROWS_BEFORE = range(4)  # the cells of the notice that all threads read
 
 
-def is_worth_sharing(multiplications: int) -> bool:
-    return multiplications >= _WORTH_SHARING
-
-
-def share(frame: Frame, write: Callable[..., None], among_threads: bool) -> None:
+def as_function(frame: Frame, write: Callable[..., None], among_threads: bool) -> None:
     """Make `write(frame, part=, parts=)` a function, and call it for each part."""
     module, layout = frame.code.module, frame.layout
     job = Code(module, f"job{len(module)}", "ptr", "i64", "i64", "i64", "i64")
@@ -100,11 +96,13 @@ def _claim(frame: Frame, part: Whole, state: int) -> Register:
 
 
 def _wait_while(frame: Frame, part: Whole, state: int) -> Register:
-    code = frame.code
+    """An idle worker soon offers its core to other programs. The main thread holds on longer."""
+    code, looks = frame.code, Variable(frame.code.whole(0))
     top = code.label()
     found = code.emit("i64", 0, f"load atomic i64, {_mailbox(frame, part)} acquire, align 8")
+    looks.set(looks.get() + 1)
     if hasattr(os, "sched_yield"):
-        with code.when(found.equals(state)):  # on a busy machine, let others have the core
+        with code.when((looks.get() % (2**14 if state == _EMPTY else 2**20)).equals(0)):
             code.module["sched_yield"] = "declare i32 @sched_yield()"
             code.emit("i32", 0, "call i32 @sched_yield()")
     code.repeat_from(top, found.equals(state))
