@@ -18,7 +18,10 @@ def host() -> tuple[str, str]:
     """The processor's name, and its list of features."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
-    return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+    try:
+        return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+    except RuntimeError:  # on some systems, LLVM can tell only the name
+        return llvm.get_host_cpu_name(), ""
 
 
 def vector_unit() -> tuple[int, int]:
