@@ -207,6 +207,8 @@ class Value:
 
     @grad.setter
     def grad(self, number: float) -> None:
+        if watchers:
+            tell_watcher("sets .grad")
         self._grad = number if type(number) is float else as_float(number, ".grad")
         if self._spent_grad and not self._grad:
             self._spent_grad = 0.0
