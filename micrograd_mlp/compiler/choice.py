@@ -14,8 +14,10 @@ from .numpy_backend import NumpyMachine
 from .program import Program, Stage
 
 BACKENDS = ("auto", "scalar", "numpy", "native")
+_LONGEST_NATIVE = 20_000  # instructions, which take about ten seconds that Ctrl-C cannot cut short
 
 # What NumPy spends beyond native code, in seconds. Only their rough size matters.
+_PER_INPUT = 0.7e-9  # where rows come from main memory
 _PER_CALL = 0.4e-6
 _PER_ELEMENT = 0.25e-9
 _PER_MULTIPLICATION = 0.005e-9
@@ -33,11 +35,17 @@ def machine_for(
     backend: str, program: Program, rows: int, batches: int = 1, update: Program | None = None
 ) -> Machine:
     """A machine for running `program` on this many batches, of this many rows each."""
+    fits = len(program.instructions) <= _LONGEST_NATIVE
     if backend == "auto":
         is_quicker = _native_gain(program, update, rows) * batches > _time_to_compile(program)
-        backend = "native" if is_quicker and _native_works() else "numpy"
+        backend = "native" if is_quicker and fits and _native_works() else "numpy"
     if backend == "numpy":
         return NumpyMachine(program, update)
+    if not fits:
+        raise ValueError(
+            f"the program has {len(program.instructions):,} instructions, and the native backend "
+            f"takes at most {_LONGEST_NATIVE:,}: use backend='numpy' or 'auto'"
+        )
     from .native.backend import NativeMachine
 
     return NativeMachine(program, update, rows)
@@ -46,12 +54,12 @@ def machine_for(
 def _time_to_compile(program: Program) -> float:
     """In seconds, with the import of llvmlite."""
     large = sum(line.multiplications > 16 for line in program.instructions)
-    return 0.07 + 0.018 * large + 0.0004 * len(program.instructions)
+    return 0.07 + 0.018 * large + 0.0005 * len(program.instructions)
 
 
 def _native_gain(program: Program, update: Program | None, rows: int) -> float:
     """How many seconds less one batch takes in native code."""
-    gain = 0.0
+    gain = 0.0 if update else _PER_INPUT * rows * sum(i.width for i in program.of_kind("input"))
     for line in program.instructions + (update.instructions if update else []):
         if not line.operands:
             continue

@@ -107,7 +107,7 @@ class Grouping:
 
     def _gather(self, operands: Sequence[Any]) -> Instruction:
         """An instruction that gives these operands in order, or just one if all are the same."""
-        if unplaced := [operand for operand in operands if operand not in self._places]:
+        if unplaced := list(itertools.filterfalse(self._places.__contains__, operands)):
             parameters = self._new_parameters(unplaced)
             if len(parameters) == len(operands):
                 return self._lines[-1]

@@ -47,6 +47,7 @@ class Steps:
         self._start = start
         self._kinds: dict[Any, Kind] = {}
         self._known: dict[Hashable, Kind] = {}
+        self._last_inputs: tuple[Any, frozenset[Kind]] = None, frozenset()
         self._uses = Counter(output for output in outputs if isinstance(output, Value))
         for row in inputs:
             self._kinds.update(dict.fromkeys(row, Kind(True)))
@@ -131,8 +132,10 @@ class Steps:
         return self._record(object(), Step(kind, op, tuple(terms), is_fold=True))
 
     def _add_dot(self, node: object, weights: Any, inputs: Any, bias: Any) -> object:
-        sides = [frozenset(map(self._kinds.get, side)) - {None} for side in (weights, inputs)]
-        varies = [any(kind and kind.per_row for kind in side) for side in sides]
+        if inputs is not self._last_inputs[0]:  # a layer shares its inputs
+            self._last_inputs = inputs, self._kinds_among(inputs)
+        sides = [self._kinds_among(weights), self._last_inputs[1]]
+        varies = [any(kind.per_row for kind in side) for side in sides]
         if varies == [True, False]:
             weights, inputs, sides = inputs, weights, sides[::-1]
         kinds = [self._kind_of(bias)]
@@ -153,6 +156,10 @@ class Steps:
     def _kind(self, key: Hashable, operands: list[Kind], per_row: bool = False) -> Kind:
         per_row = per_row or any(operand.per_row for operand in operands)
         return self._known.setdefault((key, *operands), Kind(per_row))
+
+    def _kinds_among(self, operands: Sequence[Any]) -> frozenset[Kind]:
+        """Leaving out those of parameters and numbers."""
+        return frozenset(filter(None, map(self._kinds.get, operands)))
 
     def _kind_of(self, operand: Any) -> Kind:
         if operand in self._kinds:

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..engine import Value
 from ..engine.checks import as_float
+from ..engine.recording import tell_watcher
 from ..engine.value import as_value, clock
 from ..tables import Array
 from .grouping import Grouping
@@ -31,6 +32,7 @@ class Trace:
 
     def numbers(self) -> Array:
         """The parameter vector, from the Values as they are now."""
+        tell_watcher("reads .data")  # in case this call is itself being traced
         return np.array([parameter._data for parameter in self.parameters], dtype=float)
 
 

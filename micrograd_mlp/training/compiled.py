@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import warnings
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -115,7 +116,6 @@ def _is_all_ours(net: Module) -> bool:
     """Whether calling it runs no code of a user's own."""
     if not (isinstance(net, Network) and is_standard(net)):
         return False
-    parts = [net, *getattr(net, "layers", ())]
-    return all(type(part).__module__.startswith("micrograd_mlp.") for part in parts) and all(
-        layer[0].activation.function is None for layer in net.grid()
-    )
+    layers: list[Any] = getattr(net, "layers", [net])
+    is_ours = all(type(part).__module__.startswith("micrograd_mlp.") for part in (net, *layers))
+    return is_ours and all(layer.activation.function is None for layer in layers)

@@ -1,5 +1,6 @@
 """`batched` as its users meet it."""
 
+import functools
 import tracemalloc
 
 import numpy as np
@@ -139,6 +140,16 @@ def test_long_chains_need_no_recursion(backend):
 
     assert batched(function, backend).backward([1, 3]) == 40_000
     assert a.grad == pytest.approx(40_000 - 600)
+
+
+def test_native_refuses_a_program_that_would_take_too_long_to_compile():
+    need("llvmlite")
+
+    def function(row):
+        return functools.reduce(lambda x, _: -x, range(20_001), row[0])
+
+    with pytest.raises(ValueError, match="at most 20,000"):
+        batched(function, "native")([1])
 
 
 def test_predict_needs_memory_only_for_its_output_and_a_fixed_amount(backend):

@@ -54,6 +54,8 @@ FROZEN = {
     "equality": lambda a, row: a * (row[1] == 0),
     ".data": lambda a, row: a * row[0].data,
     ".grad": lambda a, row: a.grad + row[0],
+    "setting .grad": lambda a, row: setattr(a, "grad", 0) or a * row[0],
+    "a call within a call": lambda a, row: row[0] * batched(lambda r: a * r[0], "numpy")([2])[0],
     "copy": lambda a, row: copy.copy(row[0]) * a,
     "math in an op": lambda a, row: with_math(a * row[0]),
     "if in an op": lambda a, row: with_if(a * row[0]),
