@@ -136,11 +136,10 @@ def _in_shards(frame: Frame, program: Program, batch: list[Register]) -> None:
     shards, _, distance = division(frame)
     for number in frame.code.loop(1, shards):
         for line in program.of_kind(*ROW_SUMS):
-            for element, count in frame.code.pieces(line.width, lanes):
+            for element, width in frame.code.pieces(line.width, lanes):
                 cell = frame.cell(line, element)
-                frame.store(
-                    cell, frame.load(cell, count) + frame.load(number * distance + cell, count)
-                )
+                theirs = frame.load(number * distance + cell, width)
+                frame.store(cell, frame.load(cell, width) + theirs)
 
 
 def _fetch(frame: Frame, program: Program, row_number: Callable[[Whole], Whole]) -> None:
