@@ -32,6 +32,15 @@ def line_fit(nodes: int) -> Value:
     return loss
 
 
+def tangle(nodes: int) -> Value:
+    """Each step uses a random earlier one, so most edges are long."""
+    rng = random.Random(0)
+    values = [Value(0.5)]
+    for _ in range(nodes):
+        values.append(values[-1] - rng.choice(values))
+    return values[-1]
+
+
 def svg_of(what: object, level: str) -> str:
     return draw(what, level).svg
 
@@ -71,6 +80,8 @@ def main() -> None:
         ("hand-written, 100,000 nodes, auto", lambda: line_fit(100_000), "auto", 1),
         ("hand-written, 1,000,000 nodes, auto", lambda: line_fit(1_000_000), "auto", None),
         ("hand-written, 1,000 nodes, scalar", lambda: line_fit(1_000), "scalar", None),
+        ("long edges, 145 nodes, auto", lambda: tangle(145), "auto", 1),
+        ("long edges, 600 nodes, scalar", lambda: tangle(600), "scalar", None),
         ("2-96-96-1, weights only, neuron", lambda: MLP(2, [96, 96, 1], seed=0), "neuron", None),
     ]
     for what, build, level, target in cases:

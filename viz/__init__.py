@@ -1,9 +1,9 @@
 """Pictures of graphs and networks, and plots of what networks learn.
 
 `draw` goes in four steps: a *scene* says what is shown (`scalar_level`, `neuron_level`,
-`layer_level`); a *placement* says where (`cards`, `placing`, `layout`); a *drawing* is the marks
-on the paper (`painting`, `arrows`); and `svg` or `printing` writes those out. `Picture` tells how
-a page finds each Value in the SVG.
+`layer_level`); a *placement* says where (`cards`, `placing`, and `layout`, which asks Graphviz); a
+*drawing* is the marks on the paper (`painting`, `arrows`); and `svg` or `printing` writes those
+out. `Picture` tells how a page finds each Value in the SVG.
 """
 
 from importlib import import_module

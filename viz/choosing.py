@@ -64,7 +64,8 @@ class Chooser:
             placement = self.network(stages, graph, "neuron")
             if _fits(placement, _TALLEST):
                 return placement
-        _refuse_past_limit("layer", len(layers) + len(stages.results), 0, 'level="auto"')
+        if graph is not None:  # a network by itself is one row of boxes, however deep it is
+            _refuse_past_limit("layer", len(layers) + len(stages.results), 0, 'level="auto"')
         return self._place(LayerLevel(stages, graph, self.numbers).build())
 
     def part(self, graph: Graph, around: Value | None = None, radius: int = MAX_BOXES) -> Placement:

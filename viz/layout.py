@@ -1,22 +1,23 @@
-"""Places blocks in columns so that every link runs forward, with few crossings and little bending.
+"""Has Graphviz's `dot` place blocks in columns, so that links run forward and seldom cross.
 
-This is the layered method of Sugiyama: choose each block's column, then the order within each
-column, and then the positions. It speaks of *along* the flow and *across* it, so it serves both
-left to right and top to bottom.
+It asks twice: for each block's column, and then, with a lane wherever links pass through a column,
+for the order and the positions. `dot` sees only sizes and no text, so no font can move anything.
+This file speaks of *along* the flow and *across* it, so it serves both directions of a picture.
 """
 
 from __future__ import annotations
 
-from bisect import bisect_right, insort
-from collections import defaultdict
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
-from graphlib import TopologicalSorter
-from itertools import pairwise
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
 
-_BLOCK_GAP, _LANE_GAP = 24, 13
-_WORK = 60_000  # how many blocks the sweeps may visit in all, so that large graphs get fewer
+from .running_dot import run_dot
+
+MAX_LANES = 100_000
+_BLOCK_GAP, _LANE_GAP = 24, 12
+_POINTS = 4  # to a px, since dot places things on whole points
+_WIDEST_CELL = 60_000  # Graphviz keeps the width of a table's cell in 16 bits
 
 
 @dataclass(eq=False)
@@ -26,19 +27,9 @@ class Block:
     length: float = 0
     breadth: float = 0
     peers: Hashable = None
-    """Blocks with the same peers share a column, and keep their order."""
+    """Blocks with the same peers stand together in one column, and keep their order."""
     rank: int = 0
     across: float = 0
-    depth: int = 0
-    sources: list[Tie] = field(default_factory=list)
-    targets: list[Tie] = field(default_factory=list)
-
-
-class Tie(NamedTuple):
-    """A neighbour in the next column, and how far apart the two must be for a straight link."""
-
-    other: Block
-    shift: float
 
 
 @dataclass(eq=False)
@@ -51,159 +42,170 @@ class Link:
     target_at: float
     lanes: Sequence[Block] = ()
 
-
-def arrange(blocks: Sequence[Block], links: Sequence[Link]) -> list[list[Block]]:
-    """Give each block its `rank` and `across`, and each link its `lanes`. Returns the columns."""
-    _rank(blocks, links)
-    _add_lanes(links)
-    columns = _first_order(blocks)
-    sweeps = min(4, _WORK // sum(map(len, columns)) // 4)
-    _untangle(columns, sweeps)
-    _keep_peers_in_order(columns, blocks)
-    _position(columns, sweeps)
-    return columns
+    @property
+    def bend(self) -> float:
+        """How far across it goes."""
+        return abs(self.source.across + self.source_at - self.target.across - self.target_at)
 
 
-def _rank(blocks: Sequence[Block], links: Sequence[Link]) -> None:
-    """Put each block as late as it can be, so that a leaf stands just before its first use."""
-    kin = {block: block if block.peers is None else block.peers for block in blocks}
-    later: dict[Hashable, list[Hashable]] = {key: [] for key in kin.values()}
+def arrange(blocks: Sequence[Block], links: Sequence[Link]) -> list[Link]:
+    """Give each block its `rank` and `across`, and each link its `lanes`.
+
+    Returns the links cut into hops, each from one column to the next.
+    """
+    _stack_leaves(links)
+    nodes = _nodes(blocks)
+    _rank(nodes, links)
+    hops = list(_hops(links))
+    nodes |= _nodes([hop.target for hop in hops if hop.target not in nodes])
+    _position(nodes, hops)
+    return hops
+
+
+def _stack_leaves(links: Sequence[Link]) -> None:
+    """Make peers of leaves that feed one block and nothing else, so that it is centred on them."""
+    sources, targets = defaultdict(set), defaultdict(set)
     for link in links:
-        later[kin[link.source]].append(kin[link.target])
-    from_end: dict[Hashable, int] = {}
-    for key in TopologicalSorter(later).static_order():
-        from_end[key] = max((from_end[after] + 1 for after in later[key]), default=0)
-    last = max(from_end.values())
+        sources[link.target].add(link.source)
+        targets[link.source].add(link.target)
+    for target, operands in sources.items():
+        if all(b.peers is None and b not in sources and len(targets[b]) == 1 for b in operands):
+            for leaf in operands:
+                leaf.peers = "leaves of", target
+
+
+class _Node:
+    """One node for dot: a block, a lane, or a stack of peers. Its width is in dot's points."""
+
+    def __init__(self, blocks: Sequence[Block]) -> None:
+        self.rank, self.is_lane = blocks[0].rank, not blocks[0].breadth
+        margin = 0 if self.is_lane else (_BLOCK_GAP - _LANE_GAP) / 2
+        starts = list(accumulate((block.breadth + _BLOCK_GAP for block in blocks), initial=margin))
+        self.offsets = dict(zip(blocks, starts, strict=False))
+        self.width = _in_points(starts[-1] - _BLOCK_GAP + margin)
+        self._ports: set[int] = set()
+
+    def port(self, points: Sequence[tuple[Block, float]]) -> str:
+        """Add a port in the middle of these points. Returns what follows the node's name."""
+        if self.is_lane:
+            return ""
+        at = _in_points(sum(self.offsets[block] + at for block, at in points) / len(points))
+        self._ports.add(at)
+        return f":p{at}"
+
+    def shape(self) -> str:
+        """A row of empty cells, since only a cell can put a port at a chosen point of a node."""
+        if self.is_lane:
+            return ""
+        row, reached = "", 0
+        for at in sorted(self._ports):
+            row += _spacer(at - 1 - reached) + f'<td width="2" port="p{at}"></td>'
+            reached = at + 1
+        row += _spacer(self.width - reached)
+        return f'[label=<<table border="0" cellspacing="0" cellpadding="0"><tr>{row}</tr></table>>]'
+
+
+def _in_points(px: float) -> int:
+    """An even number, so that the middle is a whole point too."""
+    return 2 * round(px * _POINTS / 2)
+
+
+def _spacer(width: int) -> str:
+    parts = (min(_WIDEST_CELL, width - start) for start in range(0, width, _WIDEST_CELL))
+    return "".join(f'<td width="{part}"></td>' for part in parts)
+
+
+def _nodes(blocks: Sequence[Block]) -> dict[Block, _Node]:
+    stacks = defaultdict(list)
     for block in blocks:
-        block.rank = last - from_end[kin[block]]
+        stacks[block if block.peers is None else block.peers].append(block)
+    return {block: node for node in map(_Node, stacks.values()) for block in node.offsets}
 
 
-def _add_lanes(links: Sequence[Link]) -> None:
+def _rank(nodes: dict[Block, _Node], links: Sequence[Link]) -> None:
+    """Only the edges to `end` pull, so each block stands as late as it can: just before its use."""
+    names = {node: f"n{i}" for i, node in enumerate(dict.fromkeys(nodes.values()))}
+    pairs = dict.fromkeys((nodes[link.source], nodes[link.target]) for link in links)
+    statements = [
+        'phase=1 node [shape=none label=""]',
+        *(f"{names[source]} -> {names[target]} [weight=0]" for source, target in pairs),
+        *(f"{name} -> end" for name in names.values()),
+    ]
+    ranks = run_dot(statements, "rank")
+    for block, node in nodes.items():
+        block.rank = node.rank = int(ranks[names[node]])
+
+
+def _hops(links: Sequence[Link]) -> Iterator[Link]:
     """Long links from one point share their lanes, and so run as one line until they part."""
     trunks: dict[tuple[Block, float], list[Block]] = defaultdict(list)
+    lanes = 0
     for link in links:
-        trunk, skipped = (
-            trunks[link.source, link.source_at],
-            link.target.rank - link.source.rank - 1,
-        )
+        trunk = trunks[link.source, link.source_at]
+        skipped = link.target.rank - link.source.rank - 1
         while len(trunk) < skipped:
             before, at = (trunk[-1], 0.0) if trunk else (link.source, link.source_at)
             trunk.append(Block(rank=before.rank + 1))
-            _tie(before, trunk[-1], at)
+            yield Link(before, at, trunk[-1], 0)
+            if (lanes := lanes + 1) > MAX_LANES:
+                raise ValueError(
+                    f"the long edges of this picture would pass more than {MAX_LANES:,} columns "
+                    'in all, which is the limit: use level="auto", or around= for one part'
+                )
         link.lanes = trunk[:skipped]
         before, at = (link.lanes[-1], 0.0) if skipped else (link.source, link.source_at)
-        _tie(before, link.target, at - link.target_at)
+        yield Link(before, at, link.target, link.target_at)
 
 
-def _tie(source: Block, target: Block, shift: float) -> None:
-    target.sources.append(Tie(source, shift))
-    source.targets.append(Tie(target, -shift))
+def _position(nodes: dict[Block, _Node], hops: Sequence[Link]) -> None:
+    """Edges go in backwards: dot then starts from the results, with operands in their order."""
+    order = dict.fromkeys([*(nodes[hop.source] for hop in hops), *nodes.values()])
+    names = {node: f"n{i}" for i, node in enumerate(order)}
+    # All the hops between two nodes pull as one, from their middle, which centres layer on layer.
+    bundles = defaultdict(list)
+    for hop in hops:
+        bundles[nodes[hop.source], nodes[hop.target]].append(hop)
+    edges = [
+        f"{names[target]}{target.port([(hop.target, hop.target_at) for hop in bundle])} -> "
+        f"{names[source]}{source.port([(hop.source, hop.source_at) for hop in bundle])} "
+        f"[weight={weight}]"
+        for ((source, target), bundle), weight in zip(
+            bundles.items(), _weights(bundles), strict=True
+        )
+    ]
+    # Fixing the order of the last join's operands keeps dot from turning the picture upside down.
+    joins = [node for node, count in Counter(target for _, target in bundles).items() if count > 1]
+    joins.sort(key=lambda node: node.rank)
+    # A round of improvement costs more in a large graph, so it gets fewer.
+    size = max(len(edges), 100) / 1000
+    statements = [
+        f"mclimit={min(1, 1 / size):f} nslimit={1 / size**2:f}",
+        f"splines=none nodesep={_POINTS * _LANE_GAP / 72:f}",
+        'node [shape=none label="" margin=0 width=0 height=0]',
+        *(f"{name} {node.shape()}" for node, name in names.items()),
+        *(f"{names[node]} [ordering=out]" for node in joins[-1:]),
+        *edges,
+    ]
+    positions = run_dot(statements, "pos")
+    for block, node in nodes.items():
+        centre = float(positions[names[node]].partition(",")[0])
+        block.across = (centre - node.width / 2) / _POINTS + node.offsets[block]
+    top = min(block.across for block in nodes)
+    for block in nodes:
+        block.across -= top
 
 
-def _first_order(blocks: Sequence[Block]) -> list[list[Block]]:
-    """Depth first from the results, in the order of the operands: a tree gets no crossing."""
-    columns: list[list[Block]] = [[] for _ in range(max(block.rank for block in blocks) + 1)]
-    to_visit, seen = [block for block in reversed(blocks) if not block.targets], set()
-    while to_visit:
-        if (block := to_visit.pop()) not in seen:
-            seen.add(block)
-            columns[block.rank].append(block)
-            to_visit += [tie.other for tie in reversed(block.sources)]
-    return columns
-
-
-def _untangle(columns: list[list[Block]], sweeps: int) -> None:
-    """Sort each column by where its neighbours are. Keep the order with the fewest crossings."""
-    place = {block: i for column in columns for i, block in enumerate(column)}
-    best, fewest = [list(column) for column in columns], _crossings(columns, place) if sweeps else 0
-
-    def pull(block: Block, ties: list[Tie]) -> float:
-        return sum(place[tie.other] + tie.shift * 1e-4 for tie in ties) / len(ties)
-
-    for sweep in range(2 * sweeps if fewest else 0):
-        forward = sweep % 2 == 0
-        for column in columns if forward else reversed(columns):
-            tied = {
-                block: ties
-                for block in column
-                if (ties := block.sources if forward else block.targets)
-            }
-            in_order = iter(sorted(tied, key=lambda block: round(pull(block, tied[block]), 9)))
-            column[:] = [next(in_order) if block in tied else block for block in column]
-            place.update((block, i) for i, block in enumerate(column))
-        if (crossings := _crossings(columns, place)) < fewest:
-            best, fewest = [list(column) for column in columns], crossings
-    columns[:] = best
-
-
-def _crossings(columns: list[list[Block]], place: dict[Block, int]) -> int:
-    crossings = 0
-    for column in columns:
-        starts: list[int] = []
-        for block in column:
-            own = [place[tie.other] for tie in block.sources]
-            crossings += sum(len(starts) - bisect_right(starts, start) for start in own)
-            for start in own:
-                insort(starts, start)
-    return crossings
-
-
-def _keep_peers_in_order(columns: list[list[Block]], blocks: Sequence[Block]) -> None:
-    waiting = defaultdict(list)
-    for block in reversed(blocks):
-        waiting[block.peers].append(block)
-    for column in columns:
-        column[:] = [b if b.peers is None else waiting[b.peers].pop() for b in column]
-
-
-def _position(columns: list[list[Block]], sweeps: int) -> None:
-    """Keep the longest chain into each block straight, and let the shorter ones give way."""
-    for column in columns:
-        for block in column:
-            before = max((tie.other.depth for tie in block.sources), default=0)
-            block.depth = before + (block.breadth > 0)
-    main = {
-        block: [
-            tie for tie in block.sources if tie.other.depth >= block.depth - (block.breadth > 0)
-        ]
-        for column in columns
-        for block in column
+def _weights(edges: Collection[tuple[_Node, _Node]]) -> Iterator[int]:
+    """How much each edge wants to be straight: most on the longest chain into a block."""
+    depth: dict[_Node, int] = defaultdict(int)
+    for source, target in sorted(edges, key=lambda edge: edge[0].rank):
+        depth[target] = max(depth[target], depth[source] + (not source.is_lane))
+    longest = {
+        (s, t) for s, t in edges if not (s.is_lane or t.is_lane) and depth[s] + 1 == depth[t]
     }
-    on_a_main_line = {tie.other for ties in main.values() for tie in ties}
-    for sweep in range(2 * sweeps + 2):
-        forward = sweep % 2 == 1
-        for column in columns if forward else reversed(columns):
-            wishes = []
-            for block in column:
-                ties = (main[block] if forward else block.targets) or block.targets or main[block]
-                wish = (
-                    sum(t.other.across + t.shift for t in ties) / len(ties)
-                    if ties
-                    else block.across
-                )
-                weight = block.depth**4 if block in on_a_main_line and block.breadth else 0.01
-                wishes.append((wish, weight))
-            _settle(column, wishes)
-    top = min(column[0].across for column in columns)
-    for column in columns:
-        for block in column:
-            block.across -= top
-
-
-def _settle(column: list[Block], wishes: list[tuple[float, float]]) -> None:
-    """Put each block as near to its wish as its neighbours allow. Colliding ones move as one."""
-    offsets = [0.0]
-    for above, below in pairwise(column):
-        gap = _BLOCK_GAP if above.breadth and below.breadth else _LANE_GAP
-        offsets.append(offsets[-1] + above.breadth + gap)
-    pools: list[tuple[float, float, int]] = []  # where it starts, its weight, its size
-    for (wish, weight), offset in zip(wishes, offsets, strict=True):
-        start, size = wish - offset, 1
-        while pools and pools[-1][0] > start:
-            other, other_weight, other_size = pools.pop()
-            start = (start * weight + other * other_weight) / (weight + other_weight)
-            weight, size = weight + other_weight, size + other_size
-        pools.append((start, weight, size))
-    starts = (start for start, _, size in pools for _ in range(size))
-    for block, start, offset in zip(column, starts, offsets, strict=True):
-        block.across = start + offset
+    rivals = Counter(target for _, target in longest)
+    for source, target in edges:
+        if (source, target) in longest:
+            yield 8 if rivals[target] == 1 else 4
+        else:
+            yield 3 if source.is_lane and target.is_lane else 1

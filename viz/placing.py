@@ -52,10 +52,10 @@ class Placement:
             if self.block[edge.source] is not self.block[edge.target]
         }
         blocks = list(dict.fromkeys(self.block[box] for box in scene.boxes))
-        columns = arrange(blocks, list(self.links.values()))
-        self.spans = self._space(columns)
+        hops = arrange(blocks, list(self.links.values()))
+        self.spans = self._space(blocks, hops)
         """Where each column starts and ends."""
-        breadth = max(column[-1].across + column[-1].breadth for column in columns)
+        breadth = max(b.across + b.breadth for b in (*blocks, *(hop.target for hop in hops)))
         self.width, self.height = self.turn((self.spans[-1][1], breadth))
         for box, card in self.cards.items():
             card.x, card.y = self.turn(self.corner(box))
@@ -152,10 +152,14 @@ class Placement:
             enters = self.side_entrance[edge.target][1]
         return Link(self.block[edge.source], leaves, self.block[edge.target], enters)
 
-    def _space(self, columns: list[list[Block]]) -> list[Point]:
+    def _space(self, blocks: list[Block], hops: list[Link]) -> list[Point]:
         """Leave more room where links have far to bend, or are many, as far as the page allows."""
-        lengths = [max(block.length for block in column) for column in columns]
-        extras = [self._extra_gap(column) for column in columns[1:]]
+        lengths = [0.0] * (max(block.rank for block in blocks) + 1)
+        for block in blocks:
+            lengths[block.rank] = max(lengths[block.rank], block.length)
+        extras = [0.0] * (len(lengths) - 1)
+        for hop in hops:
+            extras[hop.source.rank] = max(extras[hop.source.rank], self._extra_gap(hop.bend))
         spare = WIDEST_GRAPH - sum(lengths) - _STEP * len(extras)
         share = 1.0
         if self.direction == "LR" and spare < sum(extras):
@@ -166,9 +170,7 @@ class Placement:
             spans.append((start, start + length))
         return spans
 
-    def _extra_gap(self, column: list[Block]) -> float:
-        ties = [(block, tie) for block in column for tie in block.sources]
-        bend = max((abs(tie.other.across + tie.shift - b.across) for b, tie in ties), default=0)
+    def _extra_gap(self, bend: float) -> float:
         if self.scene.level == "neuron":
             return min(bend * 0.6, 200 if self.direction == "LR" else 80)
         return min(bend * 0.3, 90 if self.direction == "LR" else 40)
@@ -182,8 +184,9 @@ class Placement:
 
     def _spread_inputs(self) -> None:
         """Spread a network's inputs over the breadth of its first layer, so the edges fan out."""
+        roles = ("input", "operation")  # an input may have been computed
         for boxes in self._columns.values():
-            inputs = [e.source for e in self.edges_into[boxes[0]] if e.source.role == "input"]
+            inputs = [e.source for e in self.edges_into[boxes[0]] if e.source.role in roles]
             for box in inputs:
                 share = sum(self.block[neuron].breadth for neuron in boxes) / len(inputs)
                 if share > self.block[box].breadth:

@@ -6,7 +6,7 @@ from itertools import combinations
 import pytest
 from pictures import SVG, elements, outline, points_of, random_graph
 
-from micrograd_mlp import Value
+from micrograd_mlp import MLP, Neuron, Value
 from micrograd_mlp.viz import draw
 
 
@@ -70,3 +70,42 @@ def test_a_long_chain_turns_downwards_to_fit_a_page_unless_told_otherwise():
     assert draw(y).svg == draw(y, direction="TB").svg
     assert draw(y).width < 1000 < draw(y, direction="LR").width
     assert len({outline(node)[1] for node in elements(draw(y, direction="LR"), "node")}) == 1
+
+
+def middle(picture, value):
+    (node,) = elements(picture, picture.places[value].box)
+    return (outline(node)[1] + outline(node)[3]) / 2
+
+
+def test_a_tree_keeps_its_operands_in_order_with_each_product_between_its_two():
+    a, b, c, d, e = (Value(float(i)) for i in range(5))
+    left, right = a * b, c * d
+    both = left - right
+    picture = draw(e - both)
+    heights = [middle(picture, value) for value in (a, left, b, c, right, d)]
+    assert heights == sorted(heights) and middle(picture, e) < middle(picture, both)
+    assert heights[1] == pytest.approx((heights[0] + heights[2]) / 2, abs=0.5)
+
+
+def test_layers_keep_their_order_and_share_one_axis():
+    picture = draw(MLP(3, [5, 4, 1], seed=0), "neuron", direction="LR")
+    columns = {}
+    for left, top, right, bottom in map(outline, elements(picture, "node")):
+        columns.setdefault(round((left + right) / 2), []).append((top + bottom) / 2)
+    assert [len(column) for column in columns.values()] == [3, 5, 4, 1]
+    assert all(column == sorted(column) for column in columns.values())
+    axes = [(column[0] + column[-1]) / 2 for column in columns.values()]
+    assert max(axes) - min(axes) < 1
+
+
+def test_a_neuron_taller_than_graphvizs_widest_cell_is_laid_out_quietly(capfd):
+    y = Neuron(100, seed=0)([1.0] * 100)
+    picture = draw(y.sin().sin(), "scalar")
+    assert picture.height > 2**16 / 4
+    check(picture)
+    assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("shape", [[1], [5000], [3, 3000, 1], [1] * 2100])
+def test_a_network_of_any_size_shows_itself(shape):
+    assert MLP(2, shape, seed=0)._repr_svg_().startswith("<svg")
