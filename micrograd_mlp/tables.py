@@ -12,6 +12,8 @@ from .engine.checks import describe, is_number
 
 Array = NDArray[np.float64]
 
+HOW_TO_SCALE = "X = (X - X.mean(axis=0)) / X.std(axis=0)"
+
 
 def as_table(data: Any, name: str = "X", finite: bool = True) -> Array:
     """`data` with one row per sample; flat data is one column. Clean floats are not copied.
@@ -59,6 +61,14 @@ def as_inputs(data: Any, width: int | None, name: str = "X") -> Array:
     raise ValueError(
         f"{name} has {table.shape[1]} column(s){listed}, but the network takes {width}"
     )
+
+
+def unscaled_columns(X: Array) -> NDArray[np.bool_]:
+    """Which columns are far from the size, about 1, that starting weights and `lr` suit."""
+    sizes = np.sqrt(np.einsum("ij,ij->j", X, X) / len(X))
+    all_tiny = len(X) > 1 and sizes.max() < 0.01
+    unscaled: NDArray[np.bool_] = sizes > (0 if all_tiny else 25)
+    return unscaled
 
 
 def _cells(data: Any, name: str) -> NDArray[Any]:

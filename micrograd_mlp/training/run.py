@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..tables import Array
+from ..tables import HOW_TO_SCALE, Array, unscaled_columns
 from .history import History, Snapshot
 from .perceptron import PerceptronRule
 from .task import Task
@@ -83,6 +83,8 @@ class Run:
             self._judge_fit(outputs) if right is None else self._judge(right)
         )
         history.message = self._how_it_ended() + verdict
+        if not history.converged and unscaled_columns(trainer.task.X).any():
+            history.message += f" But first scale the inputs, which are far from 1: {HOW_TO_SCALE}"
         if isinstance(trainer, PerceptronRule):
             history.mistakes = trainer.mistakes
         if self.plan.snapshots:

@@ -233,6 +233,12 @@ def test_progress_shows_only_when_someone_is_watching(capsys, monkeypatch):
     assert "5/5" in capsys.readouterr().err
 
 
+def test_a_run_on_unscaled_inputs_says_so():
+    X, y = datasets.moons()
+    assert "scale the inputs" in fit(classifier(), X * [1, 5000], y, epochs=20).message
+    assert "scale" not in fit(classifier(), X, y, epochs=20).message
+
+
 def test_snapshots_span_the_run():
     net = classifier()
     start = weights(net)

@@ -14,12 +14,12 @@ from typing import Any
 import numpy as np
 
 from ...reading.text import number
+from ...tables import HOW_TO_SCALE, unscaled_columns
 from .evidence import Stage
 from .finding import Finding
 
 _FLAT_BEYOND = {"tanh": 2.65, "sigmoid": 5.3}  # there the slope is under 2% of its peak
 _VANISHED = 2e-3  # four or five sigmoid layers shrink a gradient this much
-_LARGE_INPUT, _SMALL_INPUT = 25, 0.01
 
 
 def listing(names: Sequence[str], most: int = 4) -> str:
@@ -119,16 +119,13 @@ def symmetric_weights(stage: Stage, has_learnt: bool) -> Iterator[Finding]:
 
 
 def unscaled_inputs(X: np.ndarray, columns: Sequence[str]) -> Iterator[Finding]:
-    sizes = np.sqrt(np.mean(np.square(X), axis=0))
-    odd = sizes > _LARGE_INPUT
-    if len(X) > 1 and sizes.max() < _SMALL_INPUT:
-        odd = sizes > 0
+    odd = unscaled_columns(X)
     if odd.any():
-        worst = int(sizes.argmax())
+        worst = int((abs(X).max(axis=0) * odd).argmax())
         yield Finding(
             "unscaled-inputs",
             listing(list(compress(columns, odd))),
             f"{columns[worst]} runs from {number(X[:, worst].min())} to "
             f"{number(X[:, worst].max())}, but starting weights and lr suit inputs of about size 1",
-            "X = (X - X.mean(axis=0)) / X.std(axis=0)",
+            HOW_TO_SCALE,
         )
