@@ -1,0 +1,40 @@
+# %% [markdown]
+# # 5. How wrong is a neuron?
+#
+# A *loss* says so in one number, and its gradient says which way is better. Here the right answer
+# is 1, and we watch two losses as a sigmoid neuron goes from badly wrong to right.
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+
+from micrograd_mlp import Value, losses
+
+
+def loss_and_slope(loss_function, weighted_sum):
+    z = Value(weighted_sum)
+    loss = loss_function(z.sigmoid(), 1)
+    loss.backward()
+    return loss.data, z.grad
+
+
+slopes = {}
+for function in (losses.mse, losses.bce):
+    loss, slopes[function.__name__] = loss_and_slope(function, -8)
+    print(f"{function.__name__} at z = -8: loss {loss:.3f}, slope {slopes[function.__name__]:.4f}")
+
+# %% [markdown]
+# The squared error goes flat just where the neuron is most wrong, so it would hardly learn there.
+# Cross-entropy keeps its slope. That is why it is the loss for probabilities.
+
+# %%
+sums = np.linspace(-8, 8, 200)
+figure, ax = plt.subplots(layout="constrained")
+for function, name in [(losses.bce, "cross-entropy (bce)"), (losses.mse, "squared error (mse)")]:
+    ax.plot(sums, [loss_and_slope(function, z)[0] for z in sums], label=name, linewidth=2)
+ax.set(xlabel="weighted sum z", ylabel="loss", title="The right answer is 1")
+ax.legend()
+figure.savefig("05_loss.png")
+
+# %% [markdown]
+# **Try:** show that the slope of `bce` is `sigmoid(z) - 1` at every `z`.
