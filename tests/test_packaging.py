@@ -1,0 +1,56 @@
+import configparser
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+
+
+def run(code):
+    return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
+
+
+def test_importing_loads_nothing_heavy():
+    loaded = run("import sys, micrograd_mlp; print(*sys.modules)").stdout.split()
+    heavy = {
+        "numpy",
+        "matplotlib",
+        "graphviz",
+        "pygraphviz",
+        "llvmlite",
+        "sklearn",
+        "torch",
+        "tqdm",
+    }
+    assert "micrograd_mlp.nn" in loaded and not heavy & set(loaded)
+
+
+@pytest.mark.parametrize(
+    ("module", "use", "line"),
+    [
+        ("torch", "import micrograd_mlp.torch", "pip install torch"),
+        ("sklearn", "import micrograd_mlp.sklearn", "pip install scikit-learn"),
+        (
+            "llvmlite",
+            "from micrograd_mlp import *; predict(Neuron(1), [1], backend='native')",
+            "pip install llvmlite",
+        ),
+    ],
+)
+def test_a_missing_extra_gives_the_line_that_installs_it(module, use, line):
+    error = run(f"import sys; sys.modules[{module!r}] = None; {use}").stderr
+    assert line in error.splitlines()[-1]
+
+
+def test_every_package_is_shipped():
+    setup = configparser.ConfigParser()
+    setup.read(ROOT / "setup.cfg")
+    found = [
+        path.parent.relative_to(ROOT)
+        for name in ("micrograd_mlp", "viz")
+        for path in (ROOT / name).rglob("__init__.py")
+    ]
+    names = {".".join(("micrograd_mlp",) * (path.parts[0] == "viz") + path.parts) for path in found}
+    assert set(setup["options"]["packages"].split()) == names
