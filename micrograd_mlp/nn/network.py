@@ -77,7 +77,10 @@ class Network(Module):
         return f"<{type(self).__name__} {shape}: {activations}>"
 
     def _repr_svg_(self) -> Any:
-        return import_module("micrograd_mlp.viz").draw(self).svg
+        try:
+            return import_module("micrograd_mlp.viz").draw(self).svg
+        except TypeError:  # a subclass with code of its own: the notebook shows its repr
+            return None
 
 
 def as_inputs(x: Any, expected: int) -> tuple[Value, ...]:
