@@ -135,7 +135,7 @@ def test_every_width_of_vector(unit, monkeypatch):
         )
 
 
-@pytest.mark.parametrize(("rows", "batch_size"), [(150, 100), (605, 300), (4500, 2200), (20, 7)])
+@pytest.mark.parametrize(("rows", "batch_size"), [(150, 90), (605, 300), (4500, 2200), (20, 7)])
 def test_the_number_of_threads_changes_no_bit(rows, batch_size, monkeypatch):
     need("llvmlite")
     X, y = data(rows, 210, 3)

@@ -25,7 +25,8 @@ _MOST_STRUCTURES = 256
 _BLOCK_ROWS = 64
 
 _WORTH_SHARING = 2**20  # in one batch
-_FEW_PARAMETERS = 8000
+_FEWEST_ROWS_TO_SHARD = 96
+_PARAMETERS_PER_ROW = 700
 _ROWS_FOR_MOST_SHARDS = 2048
 
 _lock = threading.Lock()
@@ -71,9 +72,7 @@ def _plan(program: Program, rows: int) -> Plan:
     if _work_per_row(program) * max(rows, lanes) < _WORTH_SHARING:
         return plan
     # A shard costs a copy of the parameters and of their gradient, so it needs many rows.
-    is_long = rows >= (
-        3 * _BLOCK_ROWS if program.parameter_count > _FEW_PARAMETERS else _BLOCK_ROWS
-    )
+    is_long = rows >= max(_FEWEST_ROWS_TO_SHARD, program.parameter_count // _PARAMETERS_PER_ROW)
     return plan._replace(threads_divide="rows" if is_long else "products")
 
 

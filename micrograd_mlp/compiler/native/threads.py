@@ -19,7 +19,7 @@ from .frame import Frame
 from .layout import CACHE_LINE, Layout
 
 MOST_THREADS = 4
-WEIGHTS_WORTH_SHARING = 4000
+WEIGHTS_WORTH_SHARING = 40_000  # with fewer, moving numbers between cores costs more than it saves
 
 _EMPTY, _POSTED, _TAKEN, _CLOSED = range(4)  # the states of a mailbox
 _THREADS, _JOB, _ROWS, _ROWS_BEFORE = range(4)  # the cells of the notice that all threads read
