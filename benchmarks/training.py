@@ -34,7 +34,7 @@ def per_step(contenders: dict[str, peers.Train]) -> dict[str, float]:
         steps, set_up = 20, min(seconds(train, 2) for _ in range(2))
         while (spent := seconds(train, steps) - set_up) < SECONDS / 4:
             steps *= 4
-        lengths[name] = 2, 2 + math.ceil(steps * max(SECONDS, 2 * set_up) / spent)
+        lengths[name] = 2, 2 + max(100, math.ceil(steps * max(SECONDS, 2 * set_up) / spent))
     best: dict[tuple[str, int], float] = {}
     for _, name in itertools.product(range(ROUNDS), contenders):
         time.sleep(0.12)  # the last contender's threads spin for a while

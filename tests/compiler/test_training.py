@@ -113,10 +113,11 @@ def test_a_users_module_and_loss(make_net, loss, backend):
     assert_trains_alike(make_net, *data(13, 10), backend, loss=loss, weight_decay=0.1, batch_size=9)
 
 
-def test_a_batch_of_many_blocks(backend, monkeypatch):
+@pytest.mark.parametrize("batch_size", [600, None])
+def test_a_batch_of_many_blocks(batch_size, backend, monkeypatch):
     monkeypatch.setattr("micrograd_mlp.compiler.numpy_backend._NUMBERS_AT_ONCE", 1)
     assert_trains_alike(
-        lambda: MLP(9, [4, 1], seed=0), *data(700, 9), backend, batch_size=600, epochs=2
+        lambda: MLP(9, [4, 1], seed=0), *data(700, 9), backend, batch_size=batch_size, epochs=2
     )
 
 
@@ -135,7 +136,9 @@ def test_every_width_of_vector(unit, monkeypatch):
         )
 
 
-@pytest.mark.parametrize(("rows", "batch_size"), [(150, 90), (605, 300), (4500, 2200), (20, 7)])
+@pytest.mark.parametrize(
+    ("rows", "batch_size"), [(150, 90), (605, 300), (2100, 2060), (20, 7), (257, None)]
+)
 def test_the_number_of_threads_changes_no_bit(rows, batch_size, monkeypatch):
     need("llvmlite")
     X, y = data(rows, 210, 3)

@@ -22,6 +22,7 @@ from .threads import MOST_THREADS, notice_of, thread_count, workers
 _WORK_PER_CALL = 2**29  # multiplications and the like; between calls, Python can see Ctrl-C
 _WORTH_STARTING_THREADS = 2**23
 _MOST_STRUCTURES = 256
+_MOST_CELLS = 2**22
 _BLOCK_ROWS = 64
 
 _WORTH_SHARING = 2**20  # in one batch
@@ -44,8 +45,9 @@ class Compiled:
             write_evaluate(module, program, self.layout)
         self.notice, self.steps = notice_of(self.layout), self.layout.cells_for("steps", 1)
         self.shards = self.layout.cells_for("shards", 2)
+        self.block_distance = self.layout.cells_for("block distance", 1)
         self._library = Library(module)
-        self.run = self._library.function("run", 9 if self.descends else 5)
+        self.run = self._library.function("run", 10 if self.descends else 5)
         self.work = self._library.function("work", 2) if "work" in module else None
 
 
@@ -94,10 +96,14 @@ class NativeMachine(Machine):
             copies = MOST_THREADS if rows >= _ROWS_FOR_MOST_SHARDS else 2
         elif not self._code.descends and rows * self._work_per_row >= _WORTH_STARTING_THREADS:
             copies = thread_count()
-        cells = np.zeros(copies * layout.size + CACHE_LINE)
+        # Room for each block's data, so that a full batch is brought into the lanes only once.
+        blocks = math.ceil(rows / copies / layout.plan.block_rows)
+        is_roomy = self._code.descends and blocks * copies * layout.size <= _MOST_CELLS
+        self._rows_kept = rows if is_roomy else 0
+        cells = np.zeros((blocks if is_roomy else 1) * copies * layout.size + CACHE_LINE)
         aligned = cells[-cells.ctypes.data // 8 % CACHE_LINE :][: copies * layout.size]
         self._copies = memory = aligned.reshape(copies, layout.size)
-        self._address, self._whole_numbers = memory.ctypes.data, memory[0].view(np.int64)
+        self._address, self._whole_numbers = memory.ctypes.data, memory.view(np.int64)
         super().__init__(program, update)
 
         count = program.parameter_count
@@ -105,17 +111,17 @@ class NativeMachine(Machine):
         for start, line in zip(layout.constants, constants_of(program, update), strict=True):
             memory[:, start : start + line.width] = line.detail
         for start, indices in layout.tables.items():
-            memory.view(np.int64)[:, start : start + len(indices)] = indices
-        self._whole_numbers[self._code.shards :][:2] = copies, layout.size
+            self._whole_numbers[:, start : start + len(indices)] = indices
+        self._whole_numbers[0, self._code.shards :][:2] = copies, layout.size
 
     @property
     def steps(self) -> int:
         """Native code keeps the count, so that Ctrl-C cannot come between a step and its count."""
-        return int(self._whole_numbers[self._code.steps])
+        return int(self._whole_numbers[0, self._code.steps])
 
     @steps.setter
     def steps(self, count: int) -> None:
-        self._whole_numbers[self._code.steps] = count
+        self._whole_numbers[0, self._code.steps] = count
 
     def evaluate(self, tables: Sequence[Array]) -> Array:
         tables = self._checked(tables, descends=False)
@@ -154,12 +160,16 @@ class NativeMachine(Machine):
             _require(
                 order.ndim == 1 and len(order) >= rows_before(self.steps + len(losses)) - first
             )
+        keeps_data = order is None and rows == batch_size <= self._rows_kept
+        self._whole_numbers[:, self._code.block_distance] = self._copies.size * keeps_data
         with self._threads(len(losses) * max(batch_size, plan.lanes)):
             for start, count in self._calls(len(losses), max(batch_size, plan.lanes)):
                 position = rows_before(self.steps)
                 listed = 0 if order is None else order[position - first :].ctypes.data
                 common = self._address, *_addresses(tables), rows, losses[start:].ctypes.data
-                done = self._code.run(*common, listed, batch_size, position % rows, count)
+                done = self._code.run(
+                    *common, listed, batch_size, position % rows, count, keeps_data
+                )
                 if not math.isfinite(losses[start + done - 1]):
                     return
 
@@ -173,7 +183,7 @@ class NativeMachine(Machine):
             return nullcontext()
         count = thread_count() if rows * self._work_per_row >= _WORTH_STARTING_THREADS else 1
         count = min(count, len(self._copies)) if len(self._copies) > 1 else count
-        notice = self._whole_numbers[self._code.notice :]
+        notice = self._whole_numbers[0, self._code.notice :]
         return workers(lambda part: work(self._address, part), notice, count)
 
     def _checked(self, tables: Sequence[Array], descends: bool) -> list[Array]:

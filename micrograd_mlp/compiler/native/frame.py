@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ..program import Instruction
+from ..program import Instruction, Stage
 from .code import Code, Register, Whole
 from .layout import Layout
 
@@ -19,6 +19,15 @@ class Frame:
     """How many rows the block has. The lanes beyond them repeat the last row."""
     rows_before: Whole = 0
     """How many of the batch's rows came in earlier blocks."""
+    data_shift: Whole = 0
+    """If every batch has the same rows, each block keeps its data in cells this much further on."""
+
+    def for_block(self, rows: Whole, rows_before: Whole) -> Frame:
+        if self.has_one_vector:
+            return Frame(self.code, self.layout, rows, rows_before)
+        distance = self.load(self.layout.cells_for("block distance", 1), 0)
+        shift = rows_before // self.layout.plan.block_rows * distance
+        return Frame(self.code, self.layout, rows, rows_before, shift)
 
     @property
     def memory(self) -> Register:
@@ -46,7 +55,10 @@ class Frame:
         start = self.layout.start(line)
         if line.width > 1:
             start = element * self.layout.step(line) + start
-        return start + row if line.per_row else start
+        return start + row + self.shift_of(line) if line.per_row else start
+
+    def shift_of(self, line: Instruction) -> Whole:
+        return self.data_shift if line.stage is Stage.DATA else 0
 
     def read(self, line: Instruction, element: Whole, row: Whole, lanes: int) -> Register:
         """One element for several rows. A shared one is repeated."""

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 from ..machine import vector_names
@@ -29,7 +28,7 @@ def write_evaluate(module: dict[str, str], program: Program, layout: Layout) -> 
     frame, (result,) = Frame(code, layout), program.results
     write_stage(frame, program, Stage.BEFORE)
     for start in code.loop(0, rows, layout.plan.block_rows):
-        block = replace(frame, rows=code.smaller(rows - start, layout.plan.block_rows))
+        block = Frame(code, layout, code.smaller(rows - start, layout.plan.block_rows))
         _fetch(block, program, start.__add__)
         write_stage(block, program, Stage.ROWS)
         for row in code.loop(0, block.rows):
@@ -43,19 +42,19 @@ def write_descend(
     module: dict[str, str], program: Program, update: Program | None, layout: Layout
 ) -> None:
     """Do `count` batches, put their losses in `out`, and return how many were done."""
-    code = Code(module, "run", *_COMMON, "ptr", "i64", "i64", "i64")
-    _, X, targets, rows, losses, order, batch_size, first_row, count = code.parameters
+    code = Code(module, "run", *_COMMON, "ptr", "i64", "i64", "i64", "i64")
+    _, X, targets, rows, losses, order, batch_size, first_row, count, keeps_data = code.parameters
     frame = Frame(code, layout)
     is_shuffled = order.converted("ptrtoint", "i64").differs(0)
-    rows_change = is_shuffled | (rows > code.smaller(batch_size, layout.plan.block_rows))
     position, rows_done = Variable(first_row), Variable(code.whole(0))
     for batch in code.loop(0, count):
         size = code.smaller(batch_size, rows - position.get())
         first = code.select(is_shuffled, rows_done.get(), position.get())
+        has_data = batch * keeps_data
         if layout.plan.threads_divide == "rows":
-            _in_shards(frame, program, [X, targets, order, first, size])
+            _in_shards(frame, program, [X, targets, order, first, size, has_data])
         else:
-            _rows(frame, program, order, first, size, size, rows_change | batch.equals(0))
+            _rows(frame, program, order, first, size, size, has_data)
         write_stage(frame, program, Stage.AFTER)
         _collect_gradients(frame, program)
 
@@ -80,7 +79,7 @@ def _rows(
     first: Whole,
     count: Whole,
     batch_size: Whole,
-    are_new: Register,
+    has_data: Register,
 ) -> None:
     """Everything up to the sums over `count` rows of a batch, block by block."""
     code, block_rows = frame.code, frame.layout.plan.block_rows
@@ -94,8 +93,8 @@ def _rows(
     frame.store(frame.layout.cells_for("1/rows", 1), 1.0 / code.vector_of(batch_size))
     write_stage(frame, program, Stage.BEFORE)
     for offset in [0] if frame.has_one_vector else code.loop(0, count, block_rows):
-        block = replace(frame, rows=code.smaller(count - offset, block_rows), rows_before=offset)
-        with code.when(are_new):
+        block = frame.for_block(code.smaller(count - offset, block_rows), offset)
+        with code.when(has_data.equals(0)):
             _fetch(block, program, partial(row_number, offset))
         write_stage(block, program, Stage.ROWS)
 
@@ -104,9 +103,8 @@ def _in_shards(frame: Frame, program: Program, batch: list[Register]) -> None:
     """Each shard of the batch goes through a copy of the memory. Then their sums are added."""
     layout, lanes = frame.layout, frame.lanes
     settings, notes = layout.cells_for("shards", 2), layout.cells_for("batch", len(batch))
-    shard = Code(frame.code.module, "shard", "ptr", "ptr", "ptr", "ptr", "i64", "i64", "i64")
-    order, first, count, size = shard.parameters[3:]
-    _rows(Frame(shard, layout), program, order, first, count, size, shard.literal("i1", 0, True))
+    shard = Code(frame.code.module, "shard", *["ptr"] * 4, *["i64"] * 4)
+    _rows(Frame(shard, layout), program, *shard.parameters[3:])
     shard.finish()
 
     def division(frame: Frame) -> tuple[Whole, Whole, Whole]:
@@ -117,7 +115,7 @@ def _in_shards(frame: Frame, program: Program, batch: list[Register]) -> None:
 
     def write(frame: Frame, part: Whole, parts: Whole) -> None:
         code, (shards, each, distance) = frame.code, division(frame)
-        *addresses, first, size = (frame.load(notes + i, 0) for i in range(len(batch)))
+        *addresses, first, size, has_data = (frame.load(notes + i, 0) for i in range(len(batch)))
         pointers = [address.converted("inttoptr", "ptr") for address in addresses]
         for number in code.loop(shards * part // parts, shards * (part + 1) // parts):
             copy, start = (
@@ -128,7 +126,7 @@ def _in_shards(frame: Frame, program: Program, batch: list[Register]) -> None:
                 for cell in code.loop(start, start + program.parameter_count, lanes):
                     code.store(copy, cell, frame.load(cell, lanes))
             count = code.smaller(each, size - number * each)
-            code.call("@shard", copy, *pointers, first + number * each, count, size)
+            code.call("@shard", copy, *pointers, first + number * each, count, size, has_data)
 
     for i, note in enumerate(batch):
         frame.store(notes + i, note)

@@ -157,9 +157,9 @@ def put_rows_first(frame: Frame, line: Instruction) -> None:
                 frame.store((row + i) * padded(line.width) + element + start, vector)
 
 
-def _rows_first_start(frame: Frame, line: Instruction) -> int:
+def _rows_first_start(frame: Frame, line: Instruction) -> Whole:
     cells = frame.layout.plan.block_rows * padded(line.width)
-    return frame.layout.cells_for((line, "rows first"), cells)
+    return frame.layout.cells_for((line, "rows first"), cells) + frame.shift_of(line)
 
 
 def sum_over_rows(frame: Frame, line: Instruction) -> None:

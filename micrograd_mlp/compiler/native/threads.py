@@ -31,7 +31,7 @@ def as_function(frame: Frame, write: Callable[..., None], among_threads: bool) -
     job = Code(module, f"job{len(module)}", "ptr", "i64", "i64", "i64", "i64")
     _, rows, rows_before, part, parts = job.parameters
     division = {"part": part, "parts": parts} if among_threads else {}
-    write(Frame(job, layout, rows, rows_before), **division)
+    write(Frame(job, layout).for_block(rows, rows_before), **division)
     job.finish()
     if not among_threads:
         frame.code.call(f"@{job.name}", frame.memory, frame.rows, frame.rows_before, 0, 1)
