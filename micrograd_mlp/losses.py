@@ -32,8 +32,8 @@ def mse(output: Any, target: Any) -> Value:
 def bce(output: Any, target: Any) -> Value:
     """Binary cross-entropy of a probability, averaged over the outputs.
 
-    Behind a sigmoid it works from the weighted sum. A probability that has rounded to 0 or 1
-    then still gets its true loss, and its gradient.
+    Behind a sigmoid or a softmax it works from the weighted sums. A probability that has rounded
+    to 0 or 1 then still gets its true loss, and its gradient.
 
     >>> bce(Value(-800.0).sigmoid(), 1).data
     800.0
@@ -54,10 +54,10 @@ def cross_entropy(output: Any, target: Any) -> Value:
         raise ValueError("cross_entropy needs one output per class; for one output, use bce")
     already = [score._softmax is not None for score in scores]
     parts: list[Any] = [p._softmax for p in (scores if any(already) else softmax(scores))]
-    if None in parts or any(total is not parts[0][1] for _, total in parts):
+    if None in parts or any(total is not parts[0][2] for *_, total in parts):
         raise ValueError("cross_entropy takes logits, or the outputs of one softmax, not a mixture")
-    total: Value = parts[0][1]
-    return total.log() - _pick([shifted for shifted, _ in parts], target)
+    total: Value = parts[0][2]
+    return total.log() - _pick([logits[i] for logits, i, _ in parts], target)
 
 
 def hinge(output: Any, target: Any) -> Value:
@@ -102,9 +102,18 @@ def _bce(p: Value, t: Any) -> Value:
         return apply(SIGMOID_BCE, as_it_was(p._left, p._left_was), t)
     if p._unrecorded and p._unrecorded[0] is SIGMOID and not is_recording():
         return apply(SIGMOID_BCE, p._unrecorded[1], t)
+    if p._softmax and len(p._softmax[0]) > 1 and (p.op or not is_recording()):
+        logits, i, _ = p._softmax  # p is the sigmoid of its own logit's lead over all the others
+        return apply(SIGMOID_BCE, logits[i] - _log_sum_exp(logits[:i] + logits[i + 1 :]), t)
     if p._data < 0 or p._data > 1:
         raise ValueError(f"bce needs a probability, but got {p._data:g}: end with a sigmoid")
     return apply(BCE, p, t)
+
+
+def _log_sum_exp(logits: list[Value]) -> Value:
+    parts: Any = softmax(logits)[0]._softmax
+    shifted, _, total = parts
+    return as_value(logits[0] - shifted[0] + total.log())
 
 
 def _sign(t: Any) -> Any:

@@ -15,11 +15,15 @@ FORMAT, VERSION = "micrograd_mlp", 1
 _KINDS = {kind.__name__: kind for kind in (MLP, Perceptron, Layer, Neuron)}
 
 
+class NoSuchFileError(FileNotFoundError, ValueError):
+    """A ValueError too, like every other refusal."""
+
+
 def save(net: Network, path: PathLike) -> Path:
     """Write the network to `path`, in one step, and return the path."""
     grid = layers_of(net, "save")
     if shares_weights(net):
-        raise ValueError("cannot save a network whose weights are shared")
+        raise ValueError("cannot save a network whose weights are shared, or are not Values")
     parameters = net.parameters()
     if not all(math.isfinite(p.data) for p in parameters):
         raise ValueError("cannot save a network with a weight that is nan or inf")
@@ -38,6 +42,8 @@ def load(path: PathLike) -> Network:
     """The network that `save` wrote to `path`. It predicts the same numbers, bit for bit."""
     try:
         document = json.loads(Path(path).expanduser().read_bytes())
+    except (FileNotFoundError, IsADirectoryError):
+        raise NoSuchFileError(f"there is no file {path} to load") from None
     except (ValueError, RecursionError) as error:
         raise ValueError(f"{path} is damaged, or is not a saved network: {error}") from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
@@ -113,7 +119,7 @@ def _build_layer(entry: Any, kind: type[Layer]) -> Layer:
     layer = kind.from_weights(weights, biases, Activation(entry["activation"], entry.get("alpha")))
     if any(type(number) is bool for row in [*weights, biases or []] for number in row):
         raise ValueError("a weight is true or false, not a number")
-    if layer.activation.alpha is not None and "alpha" not in entry:
+    if layer.activation.alpha is not None and entry.get("alpha") is None:
         raise KeyError("alpha")
     return layer
 

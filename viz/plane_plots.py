@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from micrograd_mlp.nn import MLP, Module, Network, Neuron
+from micrograd_mlp.nn import MLP, Module, Neuron
 from micrograd_mlp.nn.mlp import is_standard, layers_of
 from micrograd_mlp.reading.text import MINUS, number, printable
 from micrograd_mlp.tables import Array
@@ -48,7 +48,7 @@ def plot_boundary(
     task = make_task(net, X, y)
     if task.X.shape[1] != 2:
         raise ValueError(f"a plane has 2 inputs, and X has {task.X.shape[1]}: train on two columns")
-    first_layer = net.grid()[0] if lines and isinstance(net, Network) and is_standard(net) else []
+    first_layer = net.grid()[0] if lines and is_standard(net) else []
     axis_names = [printable(name) for name in getattr(X, "columns", ("x1", "x2"))]
     return _plot_plane(task, first_layer, axis_names, threshold, ax)
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from micrograd_mlp.engine import Value
-from micrograd_mlp.nn import Module, Network
+from micrograd_mlp.nn import Module
 from micrograd_mlp.nn.mlp import is_standard
 from micrograd_mlp.reading.text import number, printable
 
@@ -18,7 +18,7 @@ class NetworkView:
     """Reads the numbers that are in the network at the moment."""
 
     def __init__(self, net: Module) -> None:
-        self.layers = net.grid() if isinstance(net, Network) and is_standard(net) else []
+        self.layers = net.grid() if is_standard(net) else []
         self.notes = [] if self.layers else ["A Module with code of its own has no diagram."]
         self._largest = {"weights": 1e-300, "gradients": 1e-300}
         # Each parameter that is drawn: its layer, its unit, and its input, or None for a bias.

@@ -13,6 +13,9 @@ from .recording import tell_watcher, watchers
 if TYPE_CHECKING:
     from .value import Value
 
+START = 1.0
+"""The result's own gradient. The node where a pass began holds this very object."""
+
 _BY_AGE = attrgetter("_serial")
 
 
@@ -26,7 +29,7 @@ def backward(result: Value) -> None:
     nodes = computed_nodes(result)
     for node in nodes:
         node._grad = 0.0
-    result._grad += 1.0
+    result._grad = START if nodes else result._grad + START
 
     # Youngest first: by the time we reach a node, all that use it have given it their share.
     for node in reversed(nodes):

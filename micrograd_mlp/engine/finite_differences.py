@@ -27,7 +27,8 @@ def gradcheck(
 ) -> bool:
     """True if `backward` agrees with finite differences at `point`; else raises, with a table.
 
-    `tolerance` is relative to the size of each gradient. No `.grad` of yours is touched.
+    `point` holds numbers, or leaves such as `net.parameters()`, which are nudged and put back.
+    `tolerance` is relative to the size of each gradient. No `.grad` is touched.
 
     >>> gradcheck(lambda a, c: (a * c).exp(), [0.5, 2.0])
     True
@@ -35,20 +36,25 @@ def gradcheck(
     if not is_recording():
         raise ValueError("gradcheck needs gradients: call it outside no_grad()")
     point = as_sequence(point, "the point")
-    numbers = [x.data if isinstance(x, Value) else as_float(x, "a coordinate") for x in point]
-    leaves = [Value(number) for number in numbers]
+    leaves = [_as_leaf(coordinate) for coordinate in point]
     result = _call(function, leaves)
     noise = _rounding_error(result)
     rows = []
     for index, claimed in enumerate(gradient.data for gradient in grad(result, leaves)):
-        measured, uncertainty = _finite_difference(function, numbers, index, noise)
+        measured, uncertainty = _finite_difference(function, leaves, leaves[index], noise)
         if not abs(claimed - measured) <= tolerance * abs(measured) + uncertainty:
-            rows.append(f"{index:>5} {numbers[index]:>12.6g} {claimed:>18.10g} {measured:>18.10g}")
+            rows.append(f"{index:>5} {leaves[index]:>12.6g} {claimed:>18.10g} {measured:>18.10g}")
     if rows:
         header = f"{'input':>5} {'at':>12} {'backward':>18} {'finite difference':>18}"
         advice = "Either a derivative is wrong, or the function is not smooth at this point."
         raise GradientMismatch("\n".join(["the gradients differ:", header, *rows, advice]))
     return True
+
+
+def _as_leaf(coordinate: Value | float) -> Value:
+    if isinstance(coordinate, Value):
+        return coordinate if coordinate.op is None else Value(coordinate.data)
+    return Value(as_float(coordinate, "a coordinate"))
 
 
 def _rounding_error(result: Value) -> float:
@@ -66,16 +72,19 @@ def _call(function: Callable[..., Value], leaves: list[Value]) -> Value:
 
 
 def _finite_difference(
-    function: Callable[..., Value], numbers: list[float], index: int, noise: float
+    function: Callable[..., Value], leaves: list[Value], leaf: Value, noise: float
 ) -> tuple[float, float]:
     """The slope along one input, from the step that measures it best, and how far it may be off."""
-    x = numbers[index]
+    x = leaf.data
 
     def at(position: float) -> float:
-        moved = [*numbers[:index], position, *numbers[index + 1 :]]
-        with warnings.catch_warnings():  # a step may leave the function's domain
-            warnings.simplefilter("ignore", RuntimeWarning)
-            return _call(function, [Value(number) for number in moved]).data
+        leaf._data = position
+        try:
+            with warnings.catch_warnings():  # a step may leave the function's domain
+                warnings.simplefilter("ignore", RuntimeWarning)
+                return _call(function, leaves).data
+        finally:
+            leaf._data = x
 
     def central(step: float) -> tuple[float, float]:
         above, below = at(x + step), at(x - step)

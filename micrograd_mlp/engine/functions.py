@@ -82,8 +82,8 @@ def softmax(logits: Iterable[Operand]) -> list[Value]:
     powers = [exponent.exp() for exponent in shifted]
     total = sum(powers[1:], powers[0])
     probabilities = [power / total for power in powers]
-    for probability, exponent in zip(probabilities, shifted, strict=True):
-        probability._softmax = exponent, total
+    for index, probability in enumerate(probabilities):
+        probability._softmax = shifted, index, total
     return probabilities
 
 

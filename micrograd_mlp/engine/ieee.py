@@ -80,4 +80,11 @@ class _Float(float):
         return _calculate(ops.ABS, self)
 
 
-_NAMESPACE = ops.Namespace(lambda op: partial(_calculate, op))
+class _Namespace(ops.Namespace):
+    """The first `m` that a user's own formula meets."""
+
+    def __getattr__(self, name: str) -> Rule:
+        raise TypeError(f"m has no function {name!r}, only {', '.join(sorted(vars(self)))}")
+
+
+_NAMESPACE = _Namespace(lambda op: partial(_calculate, op))

@@ -96,6 +96,11 @@ def _sigmoid(x: float) -> float:
     return (1.0 if x >= 0 else small) / (1 + small)
 
 
+def _left_of_0(m: Namespace, x: Any) -> Any:
+    """Both sides of a `where` are computed, and the side not taken must not overflow."""
+    return m.where(m.greater(x, 0), 0.0, x)
+
+
 TANH = primitive("tanh", math.tanh, lambda m, x, out: 1 - out * out)
 SIGMOID = primitive("sigmoid", _sigmoid, lambda m, x, out: out * (1 - out))
 RELU = primitive(
@@ -114,13 +119,13 @@ LEAKY_RELU = composite(
     "leaky_relu",
     lambda m, x, alpha: m.where(m.greater(x, 0), x, alpha * x),
     lambda m, x, alpha, out: m.where(m.greater(x, 0), 1.0, alpha),  # at the kink: alpha
-    lambda m, x, alpha, out: m.where(m.greater(x, 0), 0.0, x),
+    lambda m, x, alpha, out: _left_of_0(m, x),
 )
-ELU = composite(
+ELU = composite(  # at the kink: alpha
     "elu",
-    lambda m, x, alpha: m.where(m.greater(x, 0), x, alpha * m.expm1(m.minimum(x, 0))),
-    lambda m, x, alpha, out: m.where(m.greater(x, 0), 1.0, out + alpha),  # at the kink: alpha
-    lambda m, x, alpha, out: m.expm1(m.minimum(x, 0)),
+    lambda m, x, alpha: m.where(m.greater(x, 0), x, alpha * m.expm1(_left_of_0(m, x))),
+    lambda m, x, alpha, out: m.where(m.greater(x, 0), 1.0, alpha * m.exp(_left_of_0(m, x))),
+    lambda m, x, alpha, out: m.expm1(_left_of_0(m, x)),
 )
 
 # Choices

@@ -170,7 +170,7 @@ class Value:
     label: str = ""
     _spent_grad: float = 0.0  # what `.grad` held at an update, until it is zeroed; for `diagnose`
     _unrecorded: tuple[Op, float] | None = None  # made under no_grad: by what op, from what number
-    _softmax: tuple[Value, Value] | None = None  # on exp(shifted) / total: (shifted, total)
+    _softmax: tuple[list[Value], int, Value] | None = None  # on exp(z[i]) / total: (z, i, total)
     _weighted_sum: Value | None = None  # on a neuron's output: the z that it came from
 
     def __init__(self, data: float, _children: Any = (), _op: str = "", label: str = "") -> None:

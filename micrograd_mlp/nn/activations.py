@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -36,6 +37,8 @@ class Activation:
         if self.kind in DEFAULT_ALPHA:
             alpha = DEFAULT_ALPHA[self.name] if self.alpha is None else self.alpha
             object.__setattr__(self, "alpha", as_float(alpha, "alpha"))
+            if isinstance(alpha, bool) or not math.isfinite(alpha):
+                raise ValueError(f"alpha must be a finite number, but got {alpha}")
         elif self.alpha is not None:
             raise ValueError(f"{self.name} has no alpha: only {' and '.join(DEFAULT_ALPHA)} do")
 

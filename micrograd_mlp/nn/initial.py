@@ -44,14 +44,16 @@ def generator(seed: Seed) -> Any:
     return random.Random(whole_number(seed, "seed", least=0))
 
 
-def initial_weights(init: str, layer: LayerTag, rng: Any) -> list[float]:
-    """One neuron's weights. Its bias starts at 0."""
+def starting_point(init: str, layer: LayerTag, rng: Any) -> tuple[list[float], float]:
+    """One neuron's weights and bias."""
     if init not in INITS:
         raise ValueError(f"unknown init {init!r}: use one of {', '.join(INITS)}")
     if init == "zeros":
-        return [0.0] * layer.nin
-    limit = 1.0 if init == "uniform" else _limit_that_keeps_the_variance(layer)
-    return [rng.uniform(-limit, limit) for _ in range(layer.nin)]
+        return [0.0] * layer.nin, 0.0
+    limit, bias = 1.0 if init == "uniform" else _limit_that_keeps_the_variance(layer), 0.0
+    if init == "auto" and layer.must_start_awake and layer.activation.kind == "relu":
+        limit, bias = limit / 20, 0.5
+    return [rng.uniform(-limit, limit) for _ in range(layer.nin)], bias
 
 
 def _limit_that_keeps_the_variance(layer: LayerTag) -> float:

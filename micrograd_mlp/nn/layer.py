@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..engine.checks import describe
@@ -27,6 +28,7 @@ class Layer(Network):
     """
 
     _default_activation = "relu"
+    _tag: Any = None  # stays None in a subclass that makes its own neurons
 
     def __init__(
         self,
@@ -41,6 +43,7 @@ class Layer(Network):
     ) -> None:
         activation = self._default_activation if activation is None else activation
         self._tag = layer_tag(nin, nout, activation, nonlin)
+        self._tag.must_start_awake = isinstance(self, Perceptron)
         rng = None if seed is None else generator(seed)
         units = [UnitTag(self._tag, number) for number in range(1, nout + 1)]
         self.neurons = [Neuron(nin, bias=bias, init=init, seed=rng, _unit=unit) for unit in units]
@@ -70,7 +73,10 @@ class Layer(Network):
 
     def __call__(self, x: Inputs) -> Any:
         """A Value for one output, and a list for several."""
-        sums = sums_of(self.neurons, x)
+        if not self._has_its_own_neurons():
+            inputs = list(x) if isinstance(x, Iterable) else [x]
+            return one_or_many([neuron(inputs) for neuron in self.neurons])
+        sums = sums_of(self.neurons, x)  # the same, with the inputs checked and read only once
         return one_or_many(list(map(output_of, sums, self.activation.over(sums))))
 
     def logits(self, x: Inputs) -> Any:
@@ -80,11 +86,13 @@ class Layer(Network):
     @property
     def activation(self) -> Activation:
         """What is applied to the weighted sums."""
-        return self._tag.activation
+        return self.neurons[0].activation
 
     @activation.setter
     def activation(self, activation: ActivationLike) -> None:
-        self._tag.activation = layer_tag(self.nin, self.nout, activation, None).activation
+        chosen = layer_tag(self.nin, self.nout, activation, None).activation
+        for neuron in self.neurons:
+            neuron._unit.layer.activation = chosen
 
     @property
     def weights(self) -> NDArray[float64]:
@@ -103,6 +111,13 @@ class Layer(Network):
 
     def grid(self) -> list[list[Neuron]]:
         return [self.neurons]
+
+    def _has_its_own_neurons(self) -> bool:
+        tag = self._tag
+        return all(type(neuron) is Neuron and neuron._unit.layer is tag for neuron in self.neurons)
+
+    def _is_standard(self) -> bool:
+        return type(self).__call__ is Layer.__call__ and self._has_its_own_neurons()
 
 
 class Perceptron(Layer):

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeGuard
 
 from ..engine.checks import describe
 from ..engine.functions import as_sequence
-from .activations import ActivationLike, as_activation
+from .activations import Activation, ActivationLike, as_activation
 from .initial import Seed, check_size, generator, whole_number
 from .layer import Layer
 from .network import Inputs, Network
@@ -82,6 +82,16 @@ class MLP(Network):
             x = layer(x)
         return x
 
+    @property
+    def activation(self) -> Activation | None:
+        """The activation of the first hidden layer, if there is one. Assigning it sets them all."""
+        return self.layers[0].activation if len(self.layers) > 1 else None
+
+    @activation.setter
+    def activation(self, activation: ActivationLike) -> None:
+        for layer in self.layers[:-1]:
+            layer.activation = activation
+
     def collapse(self) -> Layer:
         """The one `Layer` equal to this stack of linear layers: `W = W2 W1`, `b = W2 b1 + b2`."""
         for number, layer in enumerate(self.layers, 1):
@@ -98,12 +108,16 @@ class MLP(Network):
 
     def grid(self) -> list[list[Neuron]]:
         self._number_layers()
-        return [layer.neurons for layer in self.layers]
+        return [layer.neurons for layer in self.layers if isinstance(layer, Layer)]
+
+    def _is_standard(self) -> bool:
+        are_plain = all(isinstance(layer, Layer) and layer._is_standard() for layer in self.layers)
+        return are_plain and type(self).__call__ is MLP.__call__
 
     def _number_layers(self) -> None:
         """Names follow from a layer's place, and another network may share the layer."""
         for number, layer in enumerate(self.layers, 1):
-            if isinstance(layer, Layer):  # a user may have put a Module of their own in the list
+            if isinstance(layer, Layer) and layer._tag:  # a user may have put in their own
                 layer._tag.number, layer._tag.depth = number, len(self.layers)
 
 
@@ -112,7 +126,7 @@ def layers_of(net: object, purpose: str) -> list[list[Neuron]]:
 
     `purpose` completes "cannot …" in the error for any other.
     """
-    if not isinstance(net, Network) or not is_standard(net):
+    if not is_standard(net):
         raise TypeError(
             f"cannot {purpose} {type(net).__name__}: that takes a Neuron, Layer, Perceptron or MLP "
             "without code of its own"
@@ -120,12 +134,9 @@ def layers_of(net: object, purpose: str) -> list[list[Neuron]]:
     return net.grid()
 
 
-def is_standard(net: object) -> bool:
-    """Whether `net` is one of our networks, with no `__call__` of a user's own in it."""
-    call = type(net).__call__
-    if isinstance(net, MLP) and call is MLP.__call__:
-        return all(isinstance(layer, Layer) and is_standard(layer) for layer in net.layers)
-    return call is Layer.__call__ or call is Neuron.__call__
+def is_standard(net: object) -> TypeGuard[Network]:
+    """Whether `net` is one of our networks, with no code of a user's own in it."""
+    return isinstance(net, Network) and net._is_standard()
 
 
 def shares_weights(net: Network) -> bool:

@@ -41,16 +41,23 @@ class Network(Module):
         """The activation of the last layer."""
         return self.grid()[-1][0].activation
 
+    def _is_standard(self) -> bool:
+        """Whether its weights and activations describe it in full, with no code of a user's own."""
+        raise NotImplementedError
+
     def parameters(self) -> list[Value]:
         """Neuron by neuron, the weights and then the bias. A shared one is listed once."""
+        if not self._is_standard():
+            return super().parameters()
         neurons = [neuron for layer in self.grid() for neuron in layer]
-        everything = [
-            p for neuron in neurons for p in (*neuron.w, neuron.b) if isinstance(p, Value)
-        ]
-        return list(dict.fromkeys(everything))
+        held = [p for neuron in neurons for p in (*neuron.w, neuron.b) if isinstance(p, Value)]
+        return list(dict.fromkeys(held))
 
     def _names(self, parameters: list[Value]) -> list[str]:
-        return [p.label or f"p{i}" for i, p in enumerate(parameters, 1)]
+        self.grid()  # numbers the layers, which the labels follow
+        labels = [p.label for p in parameters]
+        paths = labels if all(labels) else super()._names(parameters)
+        return [label or path for label, path in zip(labels, paths, strict=True)]
 
     def reset(self, seed: Seed = None) -> None:
         """Give the same parameters fresh starting numbers, by the `init` they were made with."""
@@ -61,6 +68,8 @@ class Network(Module):
 
     def summary(self) -> str:
         """A table of the layers."""
+        if not self._is_standard():
+            return super().summary()
         rows = [("layer", "inputs", "units", "activation", "parameters")]
         for number, layer in enumerate(self.grid(), 1):
             count = sum(len(neuron.parameters()) for neuron in layer)
@@ -71,16 +80,15 @@ class Network(Module):
         return "\n".join([repr(self), *("  ".join(map(str.rjust, row, widths)) for row in rows)])
 
     def __repr__(self) -> str:
+        if not self._is_standard():
+            return f"<{self.summary()}>"
         grid = self.grid()
         shape = "-".join(map(str, [self.nin, *map(len, grid)]))
         activations = ", ".join(str(layer[0].activation) for layer in grid)
         return f"<{type(self).__name__} {shape}: {activations}>"
 
     def _repr_svg_(self) -> Any:
-        try:
-            return import_module("micrograd_mlp.viz").draw(self).svg
-        except TypeError:  # a subclass with code of its own: the notebook shows its repr
-            return None
+        return import_module("micrograd_mlp.viz").draw(self).svg if self._is_standard() else None
 
 
 def as_inputs(x: Any, expected: int) -> tuple[Value, ...]:

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from ..engine import Value
 from ..engine.checks import as_float
 from ..engine.functions import as_sequence, weighted_sums
+from ..engine.value import as_value
 from .activations import Activation, ActivationLike, as_activation
-from .initial import Seed, check_size, generator, initial_weights, whole_number
+from .initial import Seed, check_size, generator, starting_point, whole_number
 from .network import Inputs, Network, as_inputs
 from .parameter import LayerTag, Parameter, UnitTag
 
@@ -45,9 +46,9 @@ class Neuron(Network):
     ) -> None:
         self._unit = _unit or UnitTag(layer_tag(nin, 1, activation, nonlin), alone=True)
         self._init = init
-        weights = initial_weights(init, self._unit.layer, generator(seed))
+        weights, offset = starting_point(init, self._unit.layer, generator(seed))
         self.w: list[Value] = [Parameter(w, self._unit, i) for i, w in enumerate(weights, 1)]
-        self.b: Value | None = Parameter(0.0, self._unit, None) if bias else None
+        self.b: Value | None = Parameter(offset, self._unit, None) if bias else None
 
     @classmethod
     def from_weights(cls, w: Any, b: Any = None, activation: ActivationLike = "relu") -> Neuron:
@@ -89,10 +90,13 @@ class Neuron(Network):
         """The line along which a two-input neuron splits the plane: there, `z` is 0."""
         if len(self.w) != 2:
             raise ValueError(f"only a neuron with 2 inputs has a line, and this has {len(self.w)}")
-        return Line(self.w[0].data, self.w[1].data, 0.0 if self.b is None else self.b.data)
+        return Line(*(as_value(p).data for p in (*self.w, 0.0 if self.b is None else self.b)))
 
     def grid(self) -> list[list[Neuron]]:
         return [[self]]
+
+    def _is_standard(self) -> bool:
+        return type(self).__call__ is Neuron.__call__ and type(self).logits is Neuron.logits
 
     def _assign(self, weights: list[float], bias: float) -> None:
         for parameter, weight in zip(self.w, weights, strict=True):
@@ -103,7 +107,7 @@ class Neuron(Network):
     def _redraw(self, rng: Any) -> None:
         # Zeros again would only repeat the same run.
         init = "auto" if self._init == "zeros" else self._init
-        self._assign(initial_weights(init, self._unit.layer, rng), 0.0)
+        self._assign(*starting_point(init, self._unit.layer, rng))
 
 
 def layer_tag(nin: int, width: int, activation: Any, nonlin: bool | None) -> LayerTag:

@@ -25,6 +25,8 @@ class LayerTag:
     """Counted from 1, at the input side."""
     depth: int = 1
     """How many layers the network has."""
+    must_start_awake: bool = False
+    """In a perceptron each unit is an output, so a ReLU that starts dead has none to stand in."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -124,7 +124,7 @@ def test_a_network_ends_on_the_gradients_of_backward(activation):
         (Value.sigmoid, 0, "y·(1 - y) = 0.5·(1 - 0.5) = 0.25"),
         (Value.relu, -2, "0, since x ≤ 0 (-2 ≤ 0)"),
         (Value.leaky_relu, -2, "0.01, since x ≤ 0 (-2 ≤ 0)"),
-        (Value.elu, -1, "y + 1 = -0.6321 + 1 = 0.3679, since x ≤ 0 (-1 ≤ 0)"),
+        (Value.elu, -1, "exp(x) = exp(-1) ≈ 0.3679, since x ≤ 0 (-1 ≤ 0)"),
         (Value.tanh, 5, "1 - y² = 1 - 0.9999092² ≈ 0.0001816"),
         (lambda x: maximum(x, 1.00002), 1.00001, "0, since x < 1.00002 (1.00001 < 1.00002)"),
         (lambda x: losses.bce(x, 1), 0.5, "-1 / x = -1 / 0.5 = -2"),

@@ -248,6 +248,23 @@ def test_gradcheck_accepts_right_rules_at_awkward_points(function, at):
     assert gradcheck(function, [at])
 
 
+def test_gradcheck_checks_leaves_that_the_function_closes_over():
+    w = V(2.0)
+    assert gradcheck(lambda _: w * w, [w])
+    with pytest.raises(ValueError, match="differ"):
+        gradcheck(lambda _: w * w.data, [w])
+    assert (w.data, w.grad) == (2, 0)
+
+
+def test_the_slope_of_elu_fades_but_is_not_zero():
+    assert slopes(V.elu, -40) == [math.exp(-40)]
+
+
+def test_an_unknown_function_of_m_lists_the_known_ones():
+    with pytest.raises(TypeError, match=r"'tan'.*tanh"):
+        define_op("tan", lambda m, x: m.tan(x), [lambda m, x, out: 1])(V(1))
+
+
 def test_gradcheck_sees_a_cut_graph():
     with pytest.raises(ValueError, match="differ"):
         gradcheck(lambda x: x * V(x.data), [2.0])

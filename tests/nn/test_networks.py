@@ -92,6 +92,41 @@ def test_a_module_of_ones_own_finds_its_parameters():
     assert names == ["parts[0].w1", "parts[0].b", "parts[1].w1", "parts[1].b", "gain"]
 
 
+def test_a_layer_calls_neurons_that_a_user_has_put_in():
+    class Squared(Neuron):
+        def __call__(self, x):
+            return self.logits(x) ** 2
+
+    layer = Layer(2, 3, seed=0)
+    layer.neurons[1:] = Squared(2, seed=1), Neuron(2, "sigmoid", seed=2)
+    assert numbers(layer([1, 2])) == [neuron([1, 2]).data for neuron in layer.neurons]
+    assert len(layer.parameters()) == 9
+
+
+def test_an_mlp_that_a_user_has_extended_finds_all_its_parameters():
+    class Scaled(MLP):
+        def __call__(self, x):
+            return self.scale * super().__call__(x)
+
+    net = Scaled(1, [1, 1], seed=0)
+    net.scale = Value(2.0)
+    net.layers.insert(1, lambda h: h * h)
+    assert [name for name, _ in net.named_parameters()] == [
+        "h1_1.w1",
+        "h1_1.b",
+        "y.w1",
+        "y.b",
+        "scale",
+    ]
+    assert "5 parameters" in repr(net) and net._repr_svg_() is None
+
+
+def test_an_mlps_activation_can_be_changed():
+    net = MLP(1, [2, 2, 1])
+    net.activation = "tanh"
+    assert repr(net) == "<MLP 1-2-2-1: tanh, tanh, linear>"
+
+
 def test_summary():
     lines = MLP(2, [16, 1], output="sigmoid").summary().splitlines()
     assert lines[2].split() == ["1", "2", "16", "relu", "48"]
