@@ -15,7 +15,7 @@ from ..compiler.lowering import update_program
 from ..compiler.machine import Order
 from ..compiler.refusal import TraceError
 from ..compiler.trace import Tracer
-from ..nn import Module, Network
+from ..nn import Module
 from ..nn.mlp import is_standard
 from ..optim import Optimizer
 from ..tables import Array
@@ -114,7 +114,7 @@ def compiled_outputs(backend: str, net: Module, X: Array) -> Array:
 
 def _is_all_ours(net: Module) -> bool:
     """Whether calling it runs no code of a user's own."""
-    if not (isinstance(net, Network) and is_standard(net)):
+    if not is_standard(net):
         return False
     layers: list[Any] = getattr(net, "layers", [net])
     is_ours = all(type(part).__module__.startswith("micrograd_mlp.") for part in (net, *layers))

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..engine.checks import as_float, describe
 from ..engine.recording import is_recording
-from ..nn import Module, Network
+from ..nn import Module
 from ..nn.initial import whole_number
 from ..nn.mlp import is_standard
 from ..optim import SGD, Adam, Optimizer
@@ -174,13 +174,13 @@ def _optimizer(name: str, net: Module, lr: float, decay: float) -> Callable[[], 
     kind = OPTIMIZERS.get("adam" if name == "auto" else str(name))
     if kind is None:
         raise ValueError(f"unknown optimizer {name!r}: use one of {', '.join(OPTIMIZERS)}")
-    new_optimizer = partial(kind, net.parameters(), lr=lr, weight_decay=decay)
+    new_optimizer = partial(kind, list(net.parameters()), lr=lr, weight_decay=decay)
     new_optimizer()  # refuses bad settings now, before anything has changed
     return new_optimizer
 
 
 def _has_step(task: Task) -> bool:
-    if isinstance(task.net, Network) and is_standard(task.net):
+    if is_standard(task.net):
         return any(layer[0].activation.kind == "step" for layer in task.net.grid())
     return task.output == "step"
 
@@ -190,7 +190,7 @@ def _perceptron_rule(task: Task, lr: float, backend: str, asked_for_descent: boo
     flat = (
         "gradient descent cannot train a step activation: its slope is 0, so no weight would move. "
     )
-    if not (isinstance(net, Network) and is_standard(net) and len(net.grid()) == 1):
+    if not (is_standard(net) and len(net.grid()) == 1):
         raise ValueError(
             flat + "Use sigmoid, tanh or relu; the perceptron rule trains one layer only"
         )

@@ -82,6 +82,9 @@ class Run:
         history.converged, verdict = (
             self._judge_fit(outputs) if right is None else self._judge(right)
         )
+        if history.loss and history.final_loss > 2 * history.loss[0] > 0 and not self._by_mistakes:
+            history.converged = history.accuracy == 1
+            verdict = f"The loss has grown, not fallen: try a lower lr than {self.plan.lr:g}."
         history.message = self._how_it_ended() + verdict
         if not history.converged and unscaled_columns(trainer.task.X).any():
             history.message += f" But first scale the inputs, which are far from 1: {HOW_TO_SCALE}"
@@ -133,6 +136,13 @@ class Run:
         return bool(best and patience and self.history.epochs - best.epoch >= patience)
 
     def _require_finite(self, loss: float) -> None:
+        first = self.history.loss[:1]
+        whole_batch = not self._shuffles()
+        if first and not math.isfinite(first[0]) and whole_batch:
+            raise DivergedError(
+                f"the loss is {loss} in epoch 1, before any update, so a lower lr cannot help: "
+                "scale the inputs and targets to about -1 to 1, or ask diagnose(net, X, y)"
+            )
         if not math.isfinite(loss):
             raise DivergedError(
                 f"training diverged in epoch {self.history.epochs}: the loss is {loss}. "

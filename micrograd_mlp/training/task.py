@@ -13,12 +13,15 @@ from .. import losses
 from ..engine import Value
 from ..engine.checks import describe
 from ..engine.value import as_value
-from ..nn import Module, Network
+from ..nn import Module
 from ..nn.mlp import is_standard
 from ..tables import Array, as_inputs, as_table
 
 Loss = Callable[[Any, Any], Value]
 LOSSES: dict[str, Loss] = {name: getattr(losses, name) for name in losses.__all__}
+
+_PROBABILITIES = ("sigmoid", "softmax", "step")
+_RANGES = {"sigmoid": (0, 1), "softmax": (0, 1), "tanh": (-1, 1), "relu": (0, np.inf)}
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,8 @@ class Task:
     nout: int
     output: str
     """The kind of the output activation."""
+    threshold: float
+    """With two labels, the output from which on the answer is 1."""
 
     def sample_loss(self, x: Any, target: Any) -> Value:
         """The loss for one row of `X` and one of `targets`, given as lists of numbers or Values."""
@@ -55,12 +60,6 @@ class Task:
         targets = _targets(y, len(inputs), self.loss, self.nout, self.output, f"{name} y")
         return replace(self, X=inputs, targets=targets)
 
-    @property
-    def threshold(self) -> float:
-        """With two labels, the output from which on the answer is 1."""
-        signed = self.loss is losses.hinge or (self.targets == -1).any()
-        return 0.0 if signed and self.output != "sigmoid" else 0.5
-
     def is_right(self, outputs: Array) -> NDArray[np.bool_] | None:
         """For each row, whether it gets its label. None if the targets are not labels."""
         targets, outputs = self.targets, outputs.reshape(len(self.X), -1)
@@ -81,14 +80,15 @@ def make_task(net: Module, X: Any, y: Any, loss: str | Loss = "auto") -> Task:
     nout, output = _outputs_of(net, inputs[0].tolist())
     function = _choose_loss(loss, nout, output)
     targets = _targets(y, len(inputs), function, nout, output, "y")
-    return Task(net, function, inputs, targets, nout, output)
+    threshold = _threshold(function, targets, nout, output)
+    return Task(net, function, inputs, targets, nout, output, threshold)
 
 
 def inputs_for(net: Module, X: Any) -> Array:
     """`X` as a table that suits the network."""
     if not (callable(net) and hasattr(net, "parameters")) or isinstance(net, type):
         raise TypeError(f"expected a network, such as MLP(2, [4, 1]), but got {describe(net)}")
-    return as_inputs(X, net.nin if isinstance(net, Network) and is_standard(net) else None)
+    return as_inputs(X, net.nin if is_standard(net) else None)
 
 
 def outputs_as_list(outputs: Any) -> list[Value]:
@@ -98,7 +98,7 @@ def outputs_as_list(outputs: Any) -> list[Value]:
 
 
 def _outputs_of(net: Module, row: list[float]) -> tuple[int, str]:
-    if isinstance(net, Network) and is_standard(net):
+    if is_standard(net):
         return net.nout, net.output.kind
     outputs = outputs_as_list(net(row))  # a user's own Module shows its shape only by running
     kinds = {"softmax" if y._softmax else y.op.name if y.op else "" for y in outputs}
@@ -113,11 +113,28 @@ def _choose_loss(loss: str | Loss, nout: int, output: str) -> Loss:
         raise ValueError(f"unknown loss {loss!r}: use auto, {', '.join(LOSSES)}, or a function")
     if function is losses.cross_entropy and nout == 1:
         raise ValueError("cross_entropy needs one output per class; for one output, use loss='bce'")
-    if function is losses.bce and output not in ("sigmoid", "softmax", "step", "custom"):
+    if function is losses.bce and output not in (*_PROBABILITIES, "custom"):
         raise ValueError(
             f"bce needs a probability, but the output is {output}: use output='sigmoid'"
         )
+    if output == "sigmoid" and function in (losses.cross_entropy, losses.hinge):
+        raise ValueError(
+            f"{function.__name__} needs unbounded scores, but the output is a sigmoid: "
+            "use loss='bce', or output='linear'"
+        )
     return function
+
+
+def _threshold(loss: Loss, targets: Array, nout: int, output: str) -> float:
+    if output in _PROBABILITIES:
+        return 0.5
+    if loss is losses.hinge or (targets == -1).any():
+        return 0.0
+    if loss in LOSSES.values() or nout > 1 or targets.shape[1] > 1 or not _is_binary(targets):
+        return 0.5
+    # A user's loss may read the output as a score, whose middle is 0: ask which label it favours.
+    as_one, as_zero = (as_value(loss(Value(0.25), label))._data for label in (1.0, 0.0))
+    return 0.0 if as_one < as_zero else 0.5
 
 
 def _targets(y: Any, rows: int, loss: Loss, nout: int, output: str, name: str) -> Array:
@@ -155,6 +172,12 @@ def _targets(y: Any, rows: int, loss: Loss, nout: int, output: str, name: str) -
     elif loss is losses.hinge:
         low = -1 if (table == -1).any() else 0
         require(np.isin(table, (low, 1)), "hinge needs the labels -1 and 1, or 0 and 1")
+    elif output in _RANGES and (table == table.round()).all():
+        least, most = _RANGES[output]
+        reach = (
+            f"a {output} output lies between {least} and {most}: relabel, or use output='linear'"
+        )
+        require((table >= least) & (table <= most), reach)
     return table
 
 

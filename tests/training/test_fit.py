@@ -155,7 +155,10 @@ def test_predict_shapes():
         ({"y": [0, 1, 3, 0], "net": classifier(3)}, "row 2.*0 to 2"),
         ({"y": [0, 0.5, 1, 0], "net": classifier(3)}, "row 1"),
         ({"y": np.ones((4, 3)), "net": classifier(3)}, "row 0.*one 1"),
-        ({"y": [0, 1, -1, 0], "loss": "hinge"}, "hinge"),
+        ({"y": [0, 1, -1, 0], "loss": "hinge", "net": MLP(2, [1])}, "hinge needs the labels"),
+        ({"loss": "hinge"}, "unbounded"),
+        ({"y": [1, 2, 2, 1], "loss": "mse"}, "row 1.*between 0 and 1"),
+        ({"X": XOR[0] * 1e300, "net": MLP(2, [1], seed=0)}, "before any update"),
         ({"loss": "bce", "net": MLP(2, [1])}, "sigmoid"),
         ({"loss": "cross_entropy"}, "bce"),
         ({"loss": "l2"}, "mse"),
@@ -237,6 +240,18 @@ def test_a_run_on_unscaled_inputs_says_so():
     X, y = datasets.moons()
     assert "scale the inputs" in fit(classifier(), X * [1, 5000], y, epochs=20).message
     assert "scale" not in fit(classifier(), X, y, epochs=20).message
+
+
+def test_a_loss_that_grows_asks_for_a_lower_lr():
+    history = fit(Neuron(2, "linear", seed=0), *datasets.moons(), optimizer="sgd", lr=1, epochs=50)
+    assert not history.converged and "lower lr" in history.message
+
+
+def test_accuracy_follows_a_loss_of_ones_own():
+    X, y = datasets.moons(50)
+    for loss, threshold in [(lambda z, t: losses.hinge(z, t), 0), (lambda z, t: (z - t) ** 2, 0.5)]:
+        net = Neuron(2, "linear", seed=0)
+        assert fit(net, X, y, loss=loss).accuracy == np.mean((predict(net, X) >= threshold) == y)
 
 
 def test_snapshots_span_the_run():

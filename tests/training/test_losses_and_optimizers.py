@@ -55,6 +55,16 @@ def test_a_confidently_wrong_sigmoid_still_learns():
     assert (loss.data, z.grad) == (800, 1)
 
 
+def test_bce_behind_a_softmax():
+    z = [V(900), V(0)]
+    loss = losses.bce(softmax(z), [0, 1])
+    loss.backward()
+    assert (loss.data, [v.grad for v in z]) == (900, [1, -1])
+    p = softmax([0.1, 0.7, -1])[1]
+    assert losses.bce(p, 0.3).data == pytest.approx(losses.bce(V(p.data), 0.3).data)
+    assert gradcheck(lambda *z: losses.bce(softmax(z), [0, 1, 0]), [0.1, 0.7, -1])
+
+
 def test_losses_see_behind_the_activation_under_no_grad_too():
     with no_grad():
         assert losses.bce(V(800).sigmoid(), 0).data == 800

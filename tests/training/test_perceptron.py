@@ -65,6 +65,15 @@ def test_a_step_unit_cannot_give_minus_one():
         fit(Perceptron(1, 1), [1, 2], [-1, 1])
 
 
+@pytest.mark.parametrize("activation", ["relu", "sigmoid"])
+def test_the_other_activations_learn_separable_data_from_any_seed(activation):
+    for seed in range(20):
+        assert fit(Perceptron(2, 1, activation, seed=seed), *datasets.or_gate()).converged
+        assert fit(
+            Perceptron(2, 3, activation, seed=seed), *datasets.blobs(30, classes=3)
+        ).converged
+
+
 def test_a_sigmoid_neuron_is_logistic_regression():
     X, y = datasets.blobs(120, noise=1.5)
     reference = need("sklearn.linear_model").LogisticRegression(C=1e15, tol=1e-12).fit(X, y)

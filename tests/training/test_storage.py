@@ -52,6 +52,7 @@ def test_version_1_opens_however_an_editor_saved_it(tmp_path, encoding):
         ('"MLP"', '"eval"', "kind"),
         ('"tanh"', "\"__import__('os')\"", "unknown activation"),
         ('"tanh"', '"elu"', "alpha"),
+        ('"tanh"', '"elu", "alpha": NaN', "finite"),
         ('"biases"', '"bias"', "'bias' is unknown"),
         ('"biases": [', '"biases": [1, ', "biases"),
         ("[-5.081722545151415", "[NaN", "finite"),
