@@ -42,6 +42,13 @@ def test_a_healthy_network_has_no_findings(activation, data):
         assert diagnose(net, X, y) == []
 
 
+def test_a_network_that_noise_keeps_from_being_perfect_has_no_findings():
+    X, y = datasets.moons(200, noise=0.4)
+    for seed in SEEDS:
+        net = network(seed)
+        assert fit(net, X, y).accuracy < 0.95 and diagnose(net, X, y) == []
+
+
 def test_other_healthy_networks():
     for seed in SEEDS:
         assert diagnose(Perceptron(2, 1, seed=seed), X, Y) == []
@@ -51,6 +58,34 @@ def test_other_healthy_networks():
         net = MLP(2, [8, 3], activation="tanh", output="softmax", seed=seed)
         fit(net, *datasets.blobs(30, classes=3), epochs=100)
         assert diagnose(net, *datasets.blobs(30, classes=3)) == []
+
+
+def test_the_graphs_of_a_trained_network_have_no_findings():
+    for seed in SEEDS:
+        net = network(seed, ["tanh", "relu"][seed % 2], widths=(16,))
+        assert diagnose(net([1, 0])) == []
+        fit(net, X, Y)
+        total = sum(losses.bce(net(row), target) for row, target in zip(X, Y, strict=True))
+        assert diagnose(net(X[0])) == diagnose(total) == diagnose(total / len(X)) == []
+    assert diagnose(losses.hinge(Value(3), 1)) == []
+
+
+def test_a_gradient_from_a_later_result_is_not_stale():
+    net = network(0)
+    loss = loss_of(net)
+    (loss + sum(p * p for p in net.parameters())).backward()
+    assert diagnose(loss) == []
+
+
+def test_relus_killed_by_a_high_learning_rate():
+    for seed in SEEDS:
+        net = network(seed, widths=(16,))
+        if fit(net, X, Y, lr=3, epochs=100).accuracy < 0.95:
+            assert "dead-relu" in kinds(net, X, Y)
+
+
+def test_an_activation_of_ones_own_is_seen_for_what_it_is():
+    assert kinds(network(0, lambda z: z), X, Y) == {"linear-collapse"}
 
 
 def one_dead_unit(seed):

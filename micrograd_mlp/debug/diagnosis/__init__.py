@@ -10,6 +10,7 @@ import numpy as np
 
 from ...compiler import PlainValuesWarning
 from ...engine import Value
+from ...engine.ops import ADD
 from ...engine.recording import is_recording
 from ...nn import Module
 from ...nn.parameter import Parameter
@@ -57,70 +58,91 @@ def diagnose(
 
 
 def _in_network(task: Task, columns: Iterable[Any] | None) -> Iterator[Finding]:
-    names = {p: printable(name) for name, p in task.net.named_parameters()}
-    outputs = predict(task.net, task.X).reshape(len(task.X), -1)
+    net = task.net
+    names = _named(
+        net.parameters(), {p: name for name, p in getattr(net, "named_parameters", list)()}
+    )
+    outputs = predict(net, task.X).reshape(len(task.X), -1)
     count = min(len(task.X), max(_FEWEST_ROWS, _EDGES_EXAMINED // (len(names) + 100)))
     rows = np.linspace(0, len(task.X) - 1, count).astype(int)
     sample = task.rows(np.union1d(rows, np.flatnonzero(~np.isfinite(outputs).all(axis=1))[:1]))
     total: Any = sum(map(sample.sample_loss, sample.X.tolist(), sample.targets.tolist()))
     evidence = Evidence(total / len(sample.X), {})
-    yield from _in_evidence(evidence, names, _has_learnt(task, outputs), len(task.X))
     labels = _input_names(task.X) if columns is None else [printable(repr(c)) for c in columns]
-    yield from layer_checks.unscaled_inputs(task.X, labels)
+    unscaled = layer_checks.unscaled_inputs(task.X, labels)
+    yield from _in_evidence(evidence, names, _error_left(task, outputs), unscaled, task)
 
 
 def _in_graph(
     result: Value, parameters: Iterable[Value], variables: Mapping[Value, str]
 ) -> Iterator[Finding]:
     evidence = Evidence(result, variables)
-    names = {
-        p: printable(p.label or variables.get(p, f"parameter {i}"))
-        for i, p in enumerate(parameters, 1)
-    }
-    passes = [stage.passes for stage in evidence.stages if stage.passes]
-    # With no targets to go by: the outputs are nearly right if the result hardly pulls at them.
-    outputs = [
-        f.z if f.output is None else f.output
-        for one in (passes[-1] if passes else [])
-        for f in one.firings
-    ]
-    pull = sum(abs(evidence.gradient[output]) for output in outputs)
-    yield from _in_evidence(evidence, names, has_learnt=bool(outputs) and pull < 0.3, rows=None)
-    if passes:
-        X = np.array([one.firings[0].z._right_was for one in passes[0]])
-        yield from layer_checks.unscaled_inputs(X, _input_names(X))
+    names = _named(parameters, variables)
+    if not evidence.passes:
+        return _in_evidence(evidence, names, 1.0, [], None)
+    X = np.array([one.firings[0].z._right_was for one in evidence.stages[0].passes])
+    unscaled = layer_checks.unscaled_inputs(X, _input_names(X))
+    return _in_evidence(evidence, names, _error_left_by_pull(evidence), unscaled, None)
 
 
 def _in_evidence(
-    evidence: Evidence, names: Mapping[Value, str], has_learnt: bool, rows: int | None
+    evidence: Evidence,
+    names: Mapping[Value, str],
+    error_left: float,
+    unscaled: Iterable[Finding],
+    task: Task | None,
 ) -> Iterator[Finding]:
+    """`error_left` is a share of the error of the best constant answer."""
     if broken := list(graph_checks.not_finite(evidence)):
         yield from broken  # no other measurement means anything then
         return
     # Most biases still at their starting 0: it is untrained, and any success is luck.
     biases = [p._data for p in evidence.leaves if isinstance(p, Parameter) and p._input is None]
-    has_learnt = has_learnt and biases.count(0) <= len(biases) / 2
+    has_learnt = error_left < 0.5 and biases.count(0) <= len(biases) / 2
     yield from graph_checks.disconnected(evidence, names)
-    yield from graph_checks.stale_gradients(evidence, names, rows)
+    yield from graph_checks.stale_gradients(evidence, names, task)
     for stage in evidence.stages:
         yield from layer_checks.linear_collapse(stage)
         yield from layer_checks.symmetric_weights(stage, has_learnt)
+        if not (has_learnt and error_left < 0.1):
+            yield from layer_checks.dead_relu(stage, has_learnt)
         if not has_learnt:
-            yield from layer_checks.dead_relu(stage)
             yield from layer_checks.saturated(stage)
     if evidence.stages and not has_learnt:
         yield from layer_checks.vanishing_gradient(evidence.stages)
+    if not (has_learnt and error_left < 0.1):
+        yield from unscaled
 
 
-def _has_learnt(task: Task, outputs: np.ndarray) -> bool:
-    """Whether it makes under half the error of the best constant answer."""
+def _error_left(task: Task, outputs: np.ndarray) -> float:
     right = task.is_right(outputs)
     if right is not None:
         commonest = np.unique(task.targets, axis=0, return_counts=True)[1].max() / len(right)
-        return bool(1 - right.mean() < (1 - commonest) / 2 or right.all())
+        return 0.0 if right.all() else float((1 - right.mean()) / (1 - commonest))
     if outputs.shape != task.targets.shape:
-        return False
-    return bool(((outputs - task.targets) ** 2).mean() < task.targets.var(axis=0).mean() / 2)
+        return 1.0
+    return float(((outputs - task.targets) ** 2).mean() / task.targets.var(axis=0).mean())
+
+
+def _error_left_by_pull(evidence: Evidence) -> float:
+    """With no targets to go by: the outputs are nearly right if the loss hardly pulls at them."""
+    passes = evidence.stages[-1].passes
+    outputs = [f.z if f.output is None else f.output for one in passes for f in one.firings]
+    if evidence.result in outputs:
+        return 0.0  # it is no loss, so nothing says that the network is wrong
+    # What one row weighs in the loss, be that a sum or a mean, arrives where the rows are added.
+    sums = [node for node in evidence.nodes if node.op is ADD and len(passes) > 1]
+    weight = abs(evidence.gradient[sums[-1]]) if sums else 1.0
+    pull = sum(abs(evidence.gradient[output]) for output in outputs) / len(passes) / (weight or 1)
+    return pull / 0.6  # a guess of one half is pulled at by about this much
+
+
+def _named(parameters: Iterable[Value], known: Mapping[Value, str]) -> dict[Value, str]:
+    listed = list(parameters)
+    if not all(isinstance(p, Value) for p in listed):
+        raise TypeError("parameters must be Values, as net.parameters() gives them")
+    names = (p.label or f"parameter {i}" for i, p in enumerate(listed, 1))
+    return {p: printable(known.get(p, name)) for p, name in zip(listed, names, strict=True)}
 
 
 def _input_names(X: np.ndarray) -> list[str]:

@@ -13,7 +13,7 @@ from ...engine import Value, ops
 from ...engine.backward import computed_nodes
 from ...engine.value import Constant
 from ...reading.names import name_values
-from ...reading.structure import LayerPass, layer_passes
+from ...reading.structure import Firing, LayerPass, layer_passes
 from ...tables import Array
 
 _ACTIVATIONS = (ops.RELU, ops.SIGMOID, ops.TANH)
@@ -66,7 +66,7 @@ class Evidence:
         for one in self.passes:
             by_layer[one.layer].append(one)
         consumed = {x for one in self.passes for x in one.inputs}
-        for position, (layer, passes) in enumerate(by_layer.items(), 1):
+        for position, passes in enumerate(by_layer.values(), 1):
             firings = [(row, firing) for row, one in enumerate(passes) for firing in one.firings]
             units = {firing.unit.number: firing.unit.name for _, firing in firings}
             columns = {number: column for column, number in enumerate(sorted(units))}
@@ -75,8 +75,8 @@ class Evidence:
                 at = row, columns[firing.unit.number]
                 z[at], gradient[at] = firing.z._out, self.gradient[firing.z]
             names = [units[number] for number in columns]
-            feeds = any(firing.output in consumed for _, firing in firings)
-            kind = layer.activation.kind
+            feeds = any(not consumed.isdisjoint((f.output, f.z)) for _, f in firings)
+            kind = _kind_of(firings[0][1], feeds)
             yield Stage(f"layer {position}", kind, names, z, gradient, passes, feeds)
 
     def _loose_activations(self) -> Iterator[Stage]:
@@ -84,7 +84,7 @@ class Evidence:
         groups = defaultdict(list)
         for node in self.nodes:
             depth[node] = max(depth.get(operand, 0) for operand in node._operands)
-            if node.op in _ACTIVATIONS and node.op is not None:
+            if node.op in _ACTIVATIONS and node.op is not None and not _is_hinge(node):
                 depth[node] += 1
                 groups[depth[node], node.op.name].append(node)
         for (level, kind), nodes in sorted(groups.items()):
@@ -92,6 +92,31 @@ class Evidence:
             gradient = np.array([[self.gradient.get(node._left, 0.0) for node in nodes]])
             names = [self.name(node) for node in nodes]
             yield Stage(f"the {kind} at depth {level}", kind, names, z, gradient)
+
+
+def _kind_of(firing: Firing, feeds_a_layer: bool) -> str:
+    """A user's own function counts as the built-in activation that it turns out to be."""
+    kind, output = firing.unit.layer.activation.kind, firing.output
+    if kind != "custom":
+        return kind
+    if output is None:
+        return "linear" if feeds_a_layer else kind
+    return (
+        output.op.name
+        if output.op in _ACTIVATIONS and output.op and output._left is firing.z
+        else kind
+    )
+
+
+def _is_hinge(node: Value) -> bool:
+    """Whether it is `relu(1 - …)`, a loss, for which 0 is the best there is."""
+    margin = node._left
+    return (
+        node.op is ops.RELU
+        and margin.op is ops.SUB
+        and margin._left is None
+        and margin._left_was == 1
+    )
 
 
 def _fresh_gradients(result: Value, values: list[Value]) -> dict[Value, float]:

@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 from ...engine import Value, ieee
+from ...engine.backward import START
+from ...nn.parameter import Parameter
 from ...reading.formulas import atom, formula
 from ...reading.text import number, printable
+from ...training.task import Task
 from .evidence import Evidence
 from .finding import Finding
 from .layer_checks import listing
@@ -15,6 +19,8 @@ from .layer_checks import listing
 
 def not_finite(evidence: Evidence) -> Iterator[Finding]:
     """The first place where a value, or failing that a gradient, stops being finite."""
+    if not evidence.nodes and not math.isfinite(evidence.result._data):
+        yield Finding("not-finite", "this leaf", f"it is {evidence.result._data}", "clean data")
     for node in evidence.nodes:
         for operand, was in zip(node._operands, node._numbers, strict=False):
             if not math.isfinite(was) and isinstance(operand, Value):
@@ -47,20 +53,22 @@ def _arithmetic(node: Value) -> str:
 
 
 def stale_gradients(
-    evidence: Evidence, names: Mapping[Value, str], rows: int | None
+    evidence: Evidence, names: Mapping[Value, str], task: Task | None
 ) -> Iterator[Finding]:
-    """`.grad` holds more than the last backward pass. `rows` is None for the user's own graph."""
-    holding = [leaf for leaf in evidence.leaves if leaf._grad and math.isfinite(leaf._grad)]
-    stale = [leaf for leaf in holding if leaf._spent_grad not in (0, leaf._grad)]
-    if not stale and holding:
+    """`.grad` holds more than the last backward pass. `task` is None for the user's own graph."""
+    leaves = [leaf for leaf in evidence.leaves if isinstance(leaf, Parameter)] or evidence.leaves
+    holding = [leaf for leaf in leaves if leaf._grad and math.isfinite(leaf._grad)]
+    stale: list[Any] = [leaf for leaf in holding if leaf._spent_grad not in (0, leaf._grad)]
+    if not stale and evidence.result._grad is START:
+        stale = [leaf for leaf in holding if not _holds(leaf, evidence, 1)]
+    elif not stale and holding and task is not None:
         largest = max(holding, key=lambda leaf: abs(leaf._grad))
-        times = largest._grad / (evidence.gradient[largest] or math.inf)
-        if rows is None and evidence.result._grad is not None:
-            stale = [leaf for leaf in holding if not _holds(leaf, evidence, 1)]
-        # The user's loss may be a sum where ours is a mean, and that is no fault.
-        elif round(times) >= 2 and round(times) != rows:
-            repeated = all(_holds(leaf, evidence, round(times)) for leaf in holding)
-            stale = holding if repeated else []
+        times = round(min(abs(largest._grad / (evidence.gradient[largest] or math.inf)), 1e9))
+        # The user's loss may be a sum, or half of one, where ours is a mean. That is no fault.
+        rows, nout = len(task.X), task.nout
+        innocent = {rows} | ({rows / 2, nout, rows * nout, rows * nout / 2} - {2})
+        if times >= 2 and times not in innocent:
+            stale = holding if all(_holds(leaf, evidence, times) for leaf in holding) else []
     if stale:
         called = [names.get(leaf) or evidence.name(leaf) for leaf in stale]
         yield Finding(

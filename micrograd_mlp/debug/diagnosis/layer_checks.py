@@ -19,6 +19,7 @@ from .evidence import Stage
 from .finding import Finding
 
 _FLAT_BEYOND = {"tanh": 2.65, "sigmoid": 5.3}  # there the slope is under 2% of its peak
+_KNOCKED_OUT = -2  # healthy training leaves the biases of its dead units above this
 _VANISHED = 2e-3  # four or five sigmoid layers shrink a gradient this much
 
 
@@ -36,16 +37,21 @@ def _rows(stage: Stage) -> str:
     return "this input" if len(stage.z) == 1 else f"all {len(stage.z):,} rows examined"
 
 
-def dead_relu(stage: Stage) -> Iterator[Finding]:
+def dead_relu(stage: Stage, has_learnt: bool) -> Iterator[Finding]:
     if stage.kind != "relu":
         return
     highest = stage.z.max(axis=0)
     dead = highest <= 0
     alarming = dead.all()
-    if len(stage.z) > 1 and stage.passes:
+    if stage.passes:
         biases = stage.weights()[:, -1]  # fresh ones are 0
-        pushed_away = (biases < 0) & (-highest > np.ptp(stage.z, axis=0))
-        alarming |= pushed_away.any() or (dead.mean() >= 0.5 and biases.any())
+        pushed_away = (biases < 0) & (-highest > np.ptp(stage.z, axis=0) / 2)
+        if len(stage.z) == 1:
+            alarming &= biases.any()
+        elif has_learnt:
+            alarming |= dead.mean() >= 0.5 and np.median(biases[dead]) < _KNOCKED_OUT
+        else:
+            alarming |= pushed_away.any() or (dead.mean() >= 0.5 and biases[dead].any())
     if alarming:
         yield Finding(
             "dead-relu",
