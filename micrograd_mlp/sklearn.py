@@ -76,7 +76,8 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         else:
             batch_size = min(len(X), whole_number(self.batch_size, "batch_size"))
         if self.alpha == "auto":
-            decay = self._usual_decay(*X.shape)
+            # A sigmoid needs larger weights than the others to do the same.
+            decay = self._usual_decay(*X.shape) / (64 if activation == "sigmoid" else 1)
         else:
             decay = as_float(self.alpha, "alpha") / batch_size
 
@@ -124,7 +125,7 @@ class MLPClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
 
     def _usual_decay(self, rows: int, columns: int) -> float:
         """For `alpha="auto"`. The fewer the rows, the more the weights are held back."""
-        return 0.5 / rows
+        return min(0.5 / rows, 0.005)
 
     def fit(self, X: Any, y: Any) -> MLPClassifier:
         X, y = self._checked(X, y)
@@ -157,7 +158,7 @@ class MLPRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
 
     def _usual_decay(self, rows: int, columns: int) -> float:
         """For `alpha="auto"`. Each column is another way to fit the noise."""
-        return 0.6 * min(columns, 10) / rows
+        return 0.2 * math.pow(min(columns, 10), 1.5) / rows
 
     def fit(self, X: Any, y: Any) -> MLPRegressor:
         X, y = self._checked(X, y, multi_output=True, y_numeric=True)

@@ -31,9 +31,8 @@ def is_right(typed: str, answers: list[float]) -> bool:
     >>> [is_right(typed, [0.4621]) for typed in ("0.46", "0.462", "0.5", "0.47")]
     [True, True, False, False]
     """
-    found = re.fullmatch(
-        rf"({_DECIMAL})(?:/({_DECIMAL}))?", "".join(typed.lower().split()).replace("−", "-")
-    )
+    text = re.sub(r"\s*([-+/])\s*", r"\1", typed.strip().lower().replace("−", "-"))
+    found = re.fullmatch(rf"({_DECIMAL})(?:/({_DECIMAL}))?", text)
     if not found or (found[2] and not float(found[2])):
         raise ValueError("Type a number such as -0.25, or a fraction such as 3/4.")
     given = float(found[1]) / float(found[2] or 1)
@@ -41,7 +40,10 @@ def is_right(typed: str, answers: list[float]) -> bool:
         return True
     _, digits, exponent = Decimal(found[1]).as_tuple()
     places = -int(exponent)
-    is_precise_enough = not found[2] and given != 0 and (len(digits) >= 2 or places >= 2)
+    has_two_digits = (
+        len(digits) >= 2 or places >= 2 or math.isclose(given, answers[0], rel_tol=0.01)
+    )
+    is_precise_enough = not found[2] and given != 0 and has_two_digits
     slack = 0.5 * 10.0**-places * (1 + 1e-9)
     return is_precise_enough and min(answers) - slack <= given <= max(answers) + slack
 

@@ -51,6 +51,14 @@ def test_the_defaults_do_not_overfit_a_small_noisy_table():
     assert cross_val_score(MLPRegressor(random_state=0), X, y).mean() > 0.46  # least squares: 0.48
 
 
+@pytest.mark.parametrize("activation", ["relu", "tanh", "logistic"])
+def test_the_default_penalty_leaves_room_to_learn_small_tables(activation):
+    for X, y in (datasets.xor(), datasets.circles()):
+        assert (
+            MLPClassifier(8, activation, max_iter=2000, random_state=0).fit(X, y).score(X, y) == 1
+        )
+
+
 def test_early_stopping():
     X, y = datasets.moons(60, noise=0.5)
     model = MLPClassifier(early_stopping=True, max_iter=2000, random_state=0).fit(X, y)

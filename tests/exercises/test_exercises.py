@@ -20,6 +20,7 @@ from micrograd_mlp.exercises.worksheet import pages
         (-0.75, ["-3/4", "−0.75", "-0.750", "- 6 / 8"], ["3/4", "-1", "-0.8", "-2/3"]),
         (1 / 3, ["1/3", "0.33"], ["0.3", "0.34", "0.330"]),
         (0.00123, ["0.0012"], ["0", "0.00", "0.0013"]),
+        (-0.20025, ["-0.2"], ["-0.21"]),
         (12.0, ["12", "12.0"], ["10", "12.4", "13"]),
         (0.0, ["0", "-0.0"], ["0.01"]),
     ],
@@ -28,7 +29,7 @@ def test_marking(answer, right, wrong):
     assert [typed for typed in right + wrong if is_right(typed, [answer])] == right
 
 
-@pytest.mark.parametrize("typed", ["abc", "1/0", "nan", "0,5", "1e999", "2**9"])
+@pytest.mark.parametrize("typed", ["abc", "1/0", "nan", "0,5", "1 1/2", "1e999", "2**9"])
 def test_what_is_not_a_number_is_not_marked(typed):
     with pytest.raises(ValueError, match="Type a number"):
         is_right(typed, [1.0])
