@@ -11,8 +11,8 @@ def show(browser, tmp_path):
         tab = browser.new_page(**options)
         tabs.append(tab)
         tab.on("console", lambda message: trouble.append(message.text))
-        tab.on("pageerror", trouble.append)
-        tab.on("dialog", trouble.append)
+        tab.on("pageerror", lambda error: trouble.append(error))
+        tab.on("dialog", lambda dialog: trouble.append(dialog))
         tab.on("request", lambda request: request.url == address or trouble.append(request.url))
         tab.goto(address)
         return tab

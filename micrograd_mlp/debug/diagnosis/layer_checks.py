@@ -19,7 +19,7 @@ from .evidence import Stage
 from .finding import Finding
 
 _FLAT_BEYOND = {"tanh": 2.65, "sigmoid": 5.3}  # there the slope is under 2% of its peak
-_KNOCKED_OUT = -2  # healthy training leaves the biases of its dead units above this
+_KNOCKED_OUT = -4  # healthy training leaves the biases of its dead units above this
 _VANISHED = 2e-3  # four or five sigmoid layers shrink a gradient this much
 
 
@@ -49,7 +49,7 @@ def dead_relu(stage: Stage, has_learnt: bool) -> Iterator[Finding]:
         if len(stage.z) == 1:
             alarming &= biases.any()
         elif has_learnt:
-            alarming |= dead.mean() >= 0.5 and np.median(biases[dead]) < _KNOCKED_OUT
+            alarming |= dead.mean() >= 0.25 and np.median(biases[dead]) < _KNOCKED_OUT
         else:
             alarming |= pushed_away.any() or (dead.mean() >= 0.5 and biases[dead].any())
     if alarming:
