@@ -6,6 +6,7 @@
 It needs pandas.
 """
 
+import csv
 import sys
 from pathlib import Path
 
@@ -20,7 +21,8 @@ from micrograd_mlp.viz import plot_boundary
 def read(path: str, label: str, inputs: list[str]) -> tuple[pd.DataFrame, pd.Series]:
     # With the header read as a row, a line with too many cells is an error, and shifts nothing.
     cells = pd.read_csv(path, sep=None, engine="python", header=None, encoding="utf-8-sig")
-    table = cells[1:].set_axis(cells.iloc[0].str.strip(), axis="columns").dropna(how="all")
+    cells = cells.dropna(how="all").dropna(how="all", axis="columns")
+    table = cells[1:].set_axis(cells.iloc[0].str.strip(), axis="columns")
     for name in [label, *inputs]:
         if name not in table:
             raise ValueError(f"there is no column {name!r}, only {', '.join(map(repr, table))}")
@@ -28,7 +30,10 @@ def read(path: str, label: str, inputs: list[str]) -> tuple[pd.DataFrame, pd.Ser
     numbers = X.apply(pd.to_numeric, errors="coerce")
     as_table(numbers.astype(object).fillna(X), path)  # names the column of a word or an empty cell
     as_table(table[label].where(table[label].isna(), 0), path)
-    return numbers, table[label].str.strip()
+    labels = table[label].str.strip()
+    if not (lone := labels.drop_duplicates(keep=False)).empty:
+        raise ValueError(f"only one row has {lone.iloc[0]!r} in column {label!r}: is it mistyped?")
+    return numbers, labels
 
 
 def main(path: str, label: str, *inputs: str) -> None:
@@ -60,5 +65,5 @@ if __name__ == "__main__":
         sys.exit(__doc__)
     try:
         main(*sys.argv[1:] or [str(Path(__file__).with_name("seedlings.csv")), "outcome"])
-    except (ValueError, OSError) as error:
+    except (ValueError, OSError, csv.Error) as error:
         sys.exit(f"own_data.py: {error}")

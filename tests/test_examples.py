@@ -126,6 +126,7 @@ def test_own_data_goes_from_a_file_to_a_network_that_takes_raw_rows(own_data, tm
         ("lots,20,wilted", "column 'water_ml' holds the text 'lots'"),
         ("300,,wilted", "column 'temperature_c' is empty"),
         ("300,20", "column 'outcome' is empty"),
+        ("300,20,Wilted", "'Wilted' in column 'outcome'"),
         ("300,20,wilted,7", "line 162"),
     ],
 )
