@@ -8,10 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from micrograd_mlp.compiler import batched
 from micrograd_mlp.engine import Value, grad
 from micrograd_mlp.engine.checks import describe
-from micrograd_mlp.engine.recording import is_recording
 from micrograd_mlp.nn import Network
 from micrograd_mlp.nn.activations import Activation, ActivationLike, as_activation
 from micrograd_mlp.nn.mlp import layers_of
@@ -21,6 +19,7 @@ from micrograd_mlp.training import History
 from micrograd_mlp.training.task import Loss, make_task
 
 from .axes import add_grid, axes_for
+from .probing import backward_of, put_back_afterwards, require_gradients
 from .style import GRADIENT, INK, MUTED, SERIES
 
 if TYPE_CHECKING:
@@ -45,7 +44,7 @@ def plot_activations(
         raise ValueError('name at least one activation, as in ["tanh", "relu"]')
     ax = axes_for(ax, "z", "f(z), solid, and its slope f′(z), dashed")
     for (activation, zs, values, slopes), colour in zip(curves, cycle(SERIES)):
-        name = printable(activation).replace("$", r"\$").lstrip("_")
+        name = _in_a_legend(activation)
         ax.plot(zs, values, color=colour, linewidth=2.2, label=name)
         ax.plot(zs, slopes, color=colour, linewidth=1.5, linestyle="--", label=f"{name}′")
     ax.set_xlim(-_REACH, _REACH)
@@ -58,7 +57,7 @@ def plot_activations(
 
 def _curve(activation: Activation) -> tuple[Array, Array, Array]:
     """z, f(z) and f′(z). The two sides of 0 are not joined, so that a jump shows as a jump."""
-    _require_gradients()
+    require_gradients("this plot")
     half = np.linspace(1e-9, _REACH, _STEPS)
     rows = []
     for side in (-half[::-1], half):
@@ -127,20 +126,19 @@ def plot_gradients(
     """
     layers = layers_of(net, "plot the gradients of")
     task = make_task(net, X, y, loss)
-    _require_gradients()
-    rows = np.hstack([task.X, task.targets])
-    before = {parameter: parameter._grad for parameter in net.parameters()}
-    try:
+    require_gradients("this plot")
+    with put_back_afterwards(task):
         net.zero_grad()
-        batched(lambda row: task.sample_loss(row[: net.nin], row[net.nin :])).backward(rows)
-        sizes = [np.abs([w._grad for unit in layer for w in unit.w]).mean() for layer in layers]
-    finally:
-        for parameter, gradient in before.items():
-            parameter._grad = gradient
+        backward_of(task)()
+        weights = [
+            [w for unit in layer for w in unit.w if isinstance(w, Value)] for layer in layers
+        ]
+        sizes = [np.abs([w.grad for w in some] or 0.0).mean() for some in weights]
 
     ax = axes_for(ax, "layer, counted from the input", "mean |∂loss/∂w|")
     places, turn = range(1, len(layers) + 1), len(ax.lines)
-    colour, name = (GRADIENT, *SERIES)[turn % (len(SERIES) + 1)], printable(layers[0][0].activation)
+    colour = (GRADIENT, *SERIES)[turn % (len(SERIES) + 1)]
+    name = _in_a_legend(layers[0][0].activation)
     ax.plot(
         places, sizes, marker=_MARKERS[turn % len(_MARKERS)], color=colour, linewidth=2, label=name
     )
@@ -165,6 +163,6 @@ def plot_gradients(
     return ax
 
 
-def _require_gradients() -> None:
-    if not is_recording():
-        raise ValueError("this plot needs gradients: call it outside no_grad()")
+def _in_a_legend(activation: Activation) -> str:
+    """matplotlib would take `$` for mathematics, and leave out a name that starts with `_`."""
+    return printable(activation).replace("$", r"\$").lstrip("_")

@@ -16,6 +16,7 @@ from micrograd_mlp.training import predict
 from micrograd_mlp.training.task import Task, make_task
 
 from .axes import axes_for
+from .classes import classes_of
 from .style import INK, MUTED, PAPER, SERIES
 
 if TYPE_CHECKING:
@@ -90,18 +91,28 @@ def _plot_plane(
     threshold: float | None,
     ax: Axes | None,
 ) -> Axes:
-    labels, class_names = _classes(task)
+    classes = classes_of(task)
+    if classes is None:
+        raise ValueError(
+            "regions need classes: y must hold 0 and 1, or -1 and 1, or one class for each output"
+        )
+    if len(classes.names) > _MOST_CLASSES:
+        raise ValueError(
+            f"{len(classes.names)} classes cannot be told apart in one plot: "
+            f"the limit is {_MOST_CLASSES}"
+        )
+    labels = classes.of_rows
     low, high = task.X.min(axis=0), task.X.max(axis=0)
     margin = np.where(high > low, high - low, 1.0) * (0.3 if len(labels) <= _FEW_POINTS else 0.1)
     low, high = low - margin, high + margin
     low[1] -= 0.14 * (high[1] - low[1])  # room for the legend
     xs, ys = np.linspace(low, high, _GRID).T
     points = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
-    outputs = predict(task.net, points).reshape(_GRID, _GRID, -1)
+    outputs = predict(task.net, points).reshape(len(points), -1)
     threshold = _threshold(task, labels) if threshold is None else threshold
 
     ax = axes_for(ax, axis_names[0], axis_names[1], size=(5.4, 5.4))
-    for index, lead in enumerate(_leads(task, outputs, threshold)):
+    for index, lead in enumerate(classes.leads(outputs, threshold).reshape(-1, _GRID, _GRID)):
         if (lead > 0).any():
             ax.contourf(xs, ys, lead, [0, np.inf], colors=[_colour(index)], alpha=0.16)
         if (
@@ -112,7 +123,7 @@ def _plot_plane(
         ):
             ax.contour(xs, ys, lead, [0], colors=INK, linewidths=1.8 if task.nout == 1 else 1.1)
     size = 130 if len(labels) <= _FEW_POINTS else 34 if len(labels) <= 500 else 9
-    for index, name in enumerate(class_names):
+    for index, name in enumerate(classes.names):
         look: Any = {"marker": _MARKERS[index % len(_MARKERS)], "color": _colour(index)}
         rim = 0.9 if size > 9 else 0
         ax.scatter(
@@ -143,60 +154,11 @@ def _plot_plane(
     return ax
 
 
-def _classes(task: Task) -> tuple[Any, list[str]]:
-    """Each row's class, counted from 0, and the classes' names."""
-    targets = task.targets
-    if task.nout == 1 and task.is_right(targets) is not None:
-        return (targets[:, 0] == 1).astype(int), [
-            f"class {MINUS}1" if (targets == -1).any() else "class 0",
-            "class 1",
-        ]
-    if task.is_right(np.zeros((len(targets), task.nout))) is None:
-        raise ValueError(
-            "regions need classes: y must hold 0 and 1, or -1 and 1, or one class for each output"
-        )
-    count = 2**task.nout if _is_multi_label(task) else task.nout
-    if count > _MOST_CLASSES:
-        raise ValueError(
-            f"{count} classes cannot be told apart in one plot: the limit is {_MOST_CLASSES}"
-        )
-    if _is_multi_label(task):
-        names = [f"({', '.join(f'{code:0{task.nout}b}')})" for code in range(count)]
-        return (targets == 1) @ 2 ** np.arange(task.nout)[::-1], names
-    labels = targets[:, 0].astype(int) if targets.shape[1] == 1 else targets.argmax(axis=1)
-    return labels, [f"class {index}" for index in range(count)]
-
-
-def _is_multi_label(task: Task) -> bool:
-    """Whether each output answers a question of its own, so that a class is a pattern of them."""
-    targets = task.targets
-    return targets.shape[1] == task.nout and not (
-        task.nout > 1 and ((targets == 1).sum(axis=1) == 1).all()
-    )
-
-
 def _threshold(task: Task, labels: Any) -> float:
-    if task.output in ("sigmoid", "step", "softmax"):
-        return 0.5
-    if (task.targets == -1).any():
-        return 0.0
+    """A plot is not told the loss, but can tell the hinge loss: it drives class 0 towards -1."""
     if task.nout > 1 or labels.all():
-        return 0.5
-    # The hinge loss takes the label 0 for -1, and so drives that class's scores towards -1.
-    return 0.0 if np.median(predict(task.net, task.X[labels == 0])) < -0.5 else 0.5
-
-
-def _leads(task: Task, outputs: Array, threshold: float) -> list[Array]:
-    """For each class, by how much it wins at each point: its region is where that is above 0."""
-    if _is_multi_label(task):
-        signs = [
-            [1 if bit == "1" else -1 for bit in f"{code:0{task.nout}b}"]
-            for code in range(2**task.nout)
-        ]
-        return [((outputs - threshold) * sign).min(axis=-1) for sign in signs]
-    second, best = np.moveaxis(np.sort(outputs, axis=-1)[..., -2:], -1, 0)
-    scores = np.moveaxis(outputs, -1, 0)
-    return [score - np.where(score == best, second, best) - 1e-300 for score in scores]  # no ties
+        return task.threshold
+    return 0.0 if np.median(predict(task.net, task.X[labels == 0])) < -0.5 else task.threshold
 
 
 def _add_lines(ax: Axes, neurons: Sequence[Neuron], centre: Array, reach: float) -> None:

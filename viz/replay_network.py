@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from micrograd_mlp.engine import Value
+from micrograd_mlp.engine.value import as_value
 from micrograd_mlp.nn import Module
 from micrograd_mlp.nn.mlp import is_standard
 from micrograd_mlp.reading.text import number, printable
@@ -25,9 +26,10 @@ class NetworkView:
         self._drawn: list[tuple[Value, int, int, int | None]] = []
         for column, layer in enumerate(self.layers, 1):
             for row, neuron in enumerate(layer[:_MOST_UNITS]):
-                self._drawn += [(w, column, row, i) for i, w in enumerate(neuron.w[:_MOST_UNITS])]
+                weights = map(as_value, neuron.w[:_MOST_UNITS])
+                self._drawn += [(w, column, row, i) for i, w in enumerate(weights)]
                 if neuron.b is not None:
-                    self._drawn.append((neuron.b, column, row, None))
+                    self._drawn.append((as_value(neuron.b), column, row, None))
 
     def frame(self, with_gradients: bool) -> dict[str, str]:
         numbers = {"weights": [parameter.data for parameter, *_ in self._drawn]}

@@ -14,8 +14,11 @@ from numpy.typing import NDArray
 
 from micrograd_mlp.compiler import batched
 from micrograd_mlp.nn import Neuron
+from micrograd_mlp.reading.text import MINUS, number
 from micrograd_mlp.tables import Array
 from micrograd_mlp.training.task import Task
+
+from .classes import NO_AND_YES, Classes, classes_of
 
 _GRID = 64
 _GRID_ON_PLAIN_VALUES = 24
@@ -43,9 +46,8 @@ class PlaneView:
 
         self._read_targets()
         # Where the last activation only squashes, the sums behind it give a sharper border.
-        squashes = task.output in ("sigmoid", "step") or (
-            task.output == "softmax" and self._by_rank
-        )
+        by_rank = self._classes.patterns is None
+        squashes = task.output in ("sigmoid", "step") or (task.output == "softmax" and by_rank)
         self._on_logits = bool(layers) and self.nin == 2 and self._has_labels and squashes
         net: Any = task.net
         self._scores = batched(net.logits if self._on_logits else net)
@@ -61,36 +63,19 @@ class PlaneView:
             self._grid = np.column_stack([axis.ravel() for axis in np.meshgrid(*sides)])
 
     def _read_targets(self) -> None:
-        """Find each row's class, and how the outputs choose one: by rank, or by a threshold."""
-        task, targets = self.task, self.task.targets
-        self._has_labels = task.is_right(np.zeros((len(targets), task.nout))) is not None
-        self._by_rank = False
-        self._strength = np.ones(len(targets))
-        is_one_hot = task.nout > 1 and targets.min() == 0 and (targets.sum(axis=1) == 1).all()
-        if not self._has_labels:  # quantities: those below the middle, and those above
-            low, high = float(targets[:, 0].min()), float(targets[:, 0].max())
+        """Quantities make two classes here: those below the middle, and those above."""
+        classes, first = classes_of(self.task), self.task.targets[:, 0]
+        self._has_labels = classes is not None
+        if classes is not None:
+            self._threshold, self._strength = self.task.threshold, np.ones(len(first))
+            self._full_shade = 1.0 if classes.patterns is None else 1 - self._threshold
+        else:
+            low, high = float(first.min()), float(first.max())
             self._threshold, self._full_shade = (low + high) / 2, (high - low) / 2 or 1.0
-            self._patterns = np.array([[False], [True]])
-            self._classes = (targets[:, 0] >= self._threshold).astype(int)
-            self._strength = np.abs(targets[:, 0] - self._threshold) / self._full_shade
-            self.names = [f"towards {low:.3g}", f"towards {high:.3g}"]
-        elif targets.shape[1] != task.nout or (is_one_hot and task.output != "step"):
-            self._by_rank, self._full_shade = True, 1.0
-            is_index = targets.shape[1] == 1
-            self._classes = targets[:, 0].astype(int) if is_index else targets.argmax(axis=1)
-            self.names = [f"class {index}" for index in range(task.nout)]
-        else:  # each output says yes or no by itself
-            self._threshold = task.threshold
-            self._full_shade, no = 1 - self._threshold, -1 if (targets == -1).any() else 0
-            seen = np.unique(targets == 1, axis=0)[::-1][:_NO_CLASS]
-            self._patterns = np.array([[False], [True]]) if task.nout == 1 else seen
-            self._classes = self._class_of(targets == 1)
-            self.names = [", ".join(map(str, np.where(yes, 1, no))) for yes in self._patterns]
-            self.names = [f"y = {name}" for name in self.names]
-
-    def _class_of(self, answers: NDArray[np.bool_]) -> NDArray[Any]:
-        matches = (answers[:, None, :] == self._patterns).all(axis=2)
-        return np.where(matches.any(axis=1), matches.argmax(axis=1), _NO_CLASS)
+            self._strength = np.abs(first - self._threshold) / self._full_shade
+            names = [f"towards {number(end, 3, MINUS)}" for end in (low, high)]
+            classes = Classes(names, (first >= self._threshold).astype(int), NO_AND_YES)
+        self._classes = classes
 
     def frame(self, right: NDArray[np.bool_] | None) -> dict[str, Any]:
         if self.nin > 2:
@@ -99,30 +84,26 @@ class PlaneView:
         wrong = [] if right is None else np.flatnonzero(~right[self.rows]).tolist()
         if self.nin == 1:
             reach = 100 * (self.up[1] - self.up[0])
-            response = self._response(scores).clip(self.up[0] - reach, self.up[1] + reach)
+            first = scores.argmax(axis=1).astype(float) if self._shows_index else scores[:, 0]
+            response = first.clip(self.up[0] - reach, self.up[1] + reach)
             return {"wrong": wrong, "response": _rounded(np.nan_to_num(response))}
         lines = _rounded(np.array([neuron.line() for neuron in self.neurons]))
         return {"wrong": wrong, "lines": lines, "regions": self._regions(scores)}
 
-    def _response(self, scores: Array) -> Array:
-        """What is to be compared with the first column of the targets."""
-        is_index = self._by_rank and self.task.targets.shape[1] == 1
-        return scores.argmax(axis=1).astype(float) if is_index else scores[:, 0]
+    @property
+    def _shows_index(self) -> bool:
+        """Whether the first column of the targets is the index of the output that should win."""
+        return self._classes.patterns is None and self.task.targets.shape[1] == 1
 
     def _regions(self, scores: Array) -> dict[str, Any]:
-        is_known = ~np.isnan(scores).any(axis=1)
-        scores = np.nan_to_num(scores).clip(-1e100, 1e100)
-        if self._by_rank:
-            second, first = np.sort(scores, axis=1)[:, -2:].T
-            classes, margins = scores.argmax(axis=1) % _NO_CLASS, first - second
-        else:
-            above = scores[:, : self._patterns.shape[1]] - (
-                0 if self._on_logits else self._threshold
-            )
-            classes, margins = self._class_of(above >= 0), np.abs(above).min(axis=1)
+        scores = scores if self._has_labels else scores[:, :1]
+        threshold = 0 if self._on_logits else self._threshold
+        leads = self._classes.leads(np.nan_to_num(scores).clip(-1e100, 1e100), threshold)
+        best = leads.max(axis=0)
+        is_won, margins = (best > 0) & ~np.isnan(scores).any(axis=1), np.abs(best)
         largest = float(margins.max()) or 1.0
         return {
-            "classes": _as_text(np.where(is_known, classes, _NO_CLASS)),
+            "classes": _as_text(np.where(is_won, leads.argmax(axis=0) % _NO_CLASS, _NO_CLASS)),
             "margins": _as_text(np.minimum(256 * np.sqrt(margins / largest), 255)),
             "largest": largest,
         }
@@ -134,19 +115,23 @@ class PlaneView:
         task, has_classes = self.task, self._has_labels or self.nin == 2
         height = task.X[:, 1] if self.nin == 2 else task.targets[:, 0]
         look = (
-            [self._classes, self._strength.round(2)]
+            [self._classes.of_rows, self._strength.round(2)]
             if has_classes
             else [0 * height, 0 * height + 1]
         )
         has_bias = self._is_one_neuron and self.neurons[0].b is not None
         keys = ["◯ wrong"] * self._has_labels + ["┄ where a neuron's z is 0"] * bool(self.neurons)
+        output = "The output" if task.nout == 1 or self._shows_index else "The first output"
+        patterns = self._classes.patterns
+        if self.nin == 2 and patterns is not None and len(patterns) < 2 ** patterns.shape[1]:
+            keys.append("grey: the outputs name no class")
         return {
-            "title": "Decision regions" if self._has_labels and self.nin == 2 else "The output",
+            "title": "Decision regions" if self._has_labels and self.nin == 2 else output,
             "axes": ["x1", "x2" if self.nin == 2 else "y"],
             "across": self.across,
             "up": self.up,
             "points": np.column_stack([task.X[:, 0], height, *look])[self.rows].tolist(),
-            "classes": self.names[:20] if has_classes else [],
+            "classes": self._classes.names[:20] if has_classes else [],
             "keys": keys,
             "grid": self.size,
             "fullShade": 0 if task.output == "step" else 4 if self._on_logits else self._full_shade,

@@ -4,23 +4,19 @@ from __future__ import annotations
 
 import json
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
 from micrograd_mlp.compiler import batched
 from micrograd_mlp.engine import Value
-from micrograd_mlp.engine.backward import computed_nodes
 from micrograd_mlp.engine.checks import describe
-from micrograd_mlp.engine.recording import is_recording
 from micrograd_mlp.reading.text import MINUS, number
 from micrograd_mlp.training import History, Snapshot
-from micrograd_mlp.training.task import LOSSES, Task
-from micrograd_mlp.training.trainer import add_gradient
+from micrograd_mlp.training.task import Task
 
 from .pages import Page, make_page
+from .probing import backward_of, put_back_afterwards, require_gradients
 from .replay_network import NetworkView
 from .replay_plane import PlaneView, spread
 from .style import SERIES
@@ -44,7 +40,8 @@ def replay(history: History, X: Any = None, y: Any = None) -> Page:
     if len(parameters) != len(history.snapshots[0].weights):
         raise ValueError("the network has changed its shape since this fit: fit it again")
 
-    with warnings.catch_warnings(), _put_back_afterwards(task, parameters):
+    # Snapshots go into the network itself, since a user's loss may refer to its parameters.
+    with warnings.catch_warnings(), put_back_afterwards(task):
         warnings.simplefilter("ignore")  # `fit` has given those that concern the data
         frames = _Frames(task, parameters, history)
         ends = [frames.at(history.snapshots[end]) for end in (0, -1)]
@@ -71,22 +68,8 @@ def _task_of(history: History, X: Any, y: Any) -> Task:
         raise ValueError("this fit kept no snapshots: train with fit(..., snapshots=50)")
     if (X is None) != (y is None):
         raise ValueError("give both X and y, or neither to use the training rows")
-    if not is_recording():
-        raise ValueError("replay needs gradients: call it outside no_grad()")
+    require_gradients("replay")
     return history.task if X is None else history.task.with_data(X, y, "replay's")
-
-
-@contextmanager
-def _put_back_afterwards(task: Task, parameters: list[Value]) -> Iterator[None]:
-    """Snapshots go into the network itself, since a user's loss may refer to its parameters."""
-    nodes = computed_nodes(task.sample_loss(task.X[0].tolist(), task.targets[0].tolist()))
-    touched = {*parameters, *(v for node in nodes for v in node._operands if type(v) is not float)}
-    were = [(value, value._data, value._grad) for value in touched]
-    try:
-        yield
-    finally:
-        for value, data, grad in were:
-            value._data, value._grad = data, grad
 
 
 class _Frames:
@@ -94,13 +77,10 @@ class _Frames:
 
     def __init__(self, task: Task, parameters: list[Value], history: History) -> None:
         self.task, self.parameters, self.by_mistakes = task, parameters, bool(history.mistakes)
-        # A user's loss that was never compiled may need its target as a plain number.
-        self._compiles = history.backend != "scalar" or task.loss in LOSSES.values()
         self.network = NetworkView(task.net)
         self.plane = PlaneView(task, self.network.layers)
-        nin = task.X.shape[1]
         self._outputs = batched(task.net)
-        self._loss = batched(lambda row: task.sample_loss(row[:nin], row[nin:]))
+        self._backward = backward_of(task, has_compiled=history.backend != "scalar")
 
     def at(self, snapshot: Snapshot) -> dict[str, Any]:
         for parameter, weight in zip(self.parameters, snapshot.weights.tolist(), strict=True):
@@ -117,11 +97,6 @@ class _Frames:
             **self.plane.frame(right),
             **self.network.frame(with_gradients=not self.by_mistakes),
         }
-
-    def _backward(self) -> float:
-        if self._compiles:
-            return self._loss.backward(np.hstack([self.task.X, self.task.targets]))
-        return add_gradient(self.task)
 
 
 def _curve(history: History) -> dict[str, Any]:

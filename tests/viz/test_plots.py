@@ -21,6 +21,7 @@ from micrograd_mlp import (
     no_grad,
     predict,
 )
+from micrograd_mlp.training.task import make_task
 from micrograd_mlp.viz import (
     plot_activations,
     plot_boundary,
@@ -28,6 +29,7 @@ from micrograd_mlp.viz import (
     plot_hidden,
     plot_history,
 )
+from micrograd_mlp.viz.classes import classes_of
 
 
 @pytest.fixture
@@ -217,3 +219,26 @@ def test_bad_input_is_refused_before_anything_is_drawn(ax):
     with no_grad(), pytest.raises(ValueError, match="no_grad"):
         plot_gradients(small_net(), X, y, ax)
     assert not ax.has_data()
+
+
+@pytest.mark.parametrize("output", ["step", "sigmoid", "tanh", "softmax"])
+@pytest.mark.parametrize("form", ["index", "one-hot", "patterns"])
+def test_a_row_lies_in_its_own_region_exactly_when_fit_counts_it_right(output, form):
+    rng = np.random.default_rng(0)
+    X, index = rng.normal(size=(80, 2)), rng.integers(3, size=80)
+    y = {"index": index, "one-hot": np.eye(3)[index], "patterns": rng.integers(2, size=(80, 3))}
+    net = Layer(2, 3, output, seed=4)
+    task = make_task(net, X, y[form], "mse")
+    classes, outputs = classes_of(task), predict(net, X)
+    own_leads = classes.leads(outputs, task.threshold)[classes.of_rows, range(80)]
+    assert ((own_leads > 0) == task.is_right(outputs)).all() and 0 < (own_leads > 0).sum() < 80
+
+
+def test_the_gradient_plot_takes_ones_own_loss_and_leaves_its_values_alone(ax):
+    slope, X, y = Value(0.3), *datasets.xor()
+    net = MLP(2, [2, 2], activation=lambda z: slope * z.tanh(), output="softmax", seed=0)
+    net.layers[0].neurons[0].w[0] = 0.5  # held fixed
+    plot_gradients(net, X, y, ax)
+    plot_gradients(net, X, y, ax, loss=lambda output, target: -output[target].log())
+    assert ax.lines[1].get_ydata() == pytest.approx(ax.lines[0].get_ydata())
+    assert slope.grad == 0

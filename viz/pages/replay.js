@@ -174,7 +174,8 @@ function makeNetwork(key) {
     const [x2, y2] = place(column, row), [x1, y1] = place(column - 1, from ?? 0);
     const isBias = from === null;
     const shape = isBias ? circles[column][row] : add(edges, "line", { x1, y1, x2, y2 });
-    const along = columns[column].names.length > 1 && y1 !== y2 ? 0.68 : 0.5; // clear of crossings
+    const [before, after] = [column - 1, column].map((at) => columns[at].names.length);
+    const along = after === 1 || y1 === y2 ? 0.5 : after > before ? 0.32 : 0.68; // clear of crossings
     const below = 2 * row + 1 < columns[column].names.length && tallest < 3 ? -1 : 1;
     const [x, y] = isBias ? [x2, y2 + below * (radius + 10)] : [x1 + along * (x2 - x1), y1 + along * (y2 - y1)];
     const label = labelled && makeLabel(labels, x, y, name);
