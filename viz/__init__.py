@@ -9,7 +9,7 @@ out. `Picture` tells how a page finds each Value in the SVG.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .drawing import draw
+from .drawing import draw, draw_midway
 from .pages import Page, make_page
 from .picture import Picture
 from .scene import Place, Product
@@ -25,6 +25,7 @@ __all__ = [
     "Place",
     "Product",
     "draw",
+    "draw_midway",
     "make_page",
     "plot_activations",
     "plot_boundary",

@@ -55,7 +55,9 @@ class Chooser:
 
     def network(self, stages: Stages, graph: Graph | None, level: str) -> Placement:
         layers = stages.layers
-        boxes = layers[0].tag.nin + sum(len(stage.units) for stage in layers) + len(stages.results)
+        boxes = (
+            len(layers[0].sources) + sum(len(stage.units) for stage in layers) + len(stages.results)
+        )
         edges = sum(len(stage.units) * sum(map(len, stage.sources)) for stage in layers)
         if level == "neuron":
             _refuse_past_limit("neuron", boxes, edges, 'level="layer"')

@@ -13,10 +13,12 @@ from micrograd_mlp.nn.mlp import is_standard
 from micrograd_mlp.reading.names import caller_variables
 
 from .choosing import Chooser
-from .graph import Graph
+from .graph import Graph, GraphMidway
 from .numerals import Numbers
 from .picture import Picture
 from .stages import stages_of_network
+
+DIGITS = 4
 
 
 def draw(
@@ -27,7 +29,7 @@ def draw(
     around: Value | None = None,
     radius: int = 2,
     direction: str = "auto",
-    digits: int = 4,
+    digits: int = DIGITS,
     grads: bool | None = None,
     names: Mapping[Value, str] | None = None,
 ) -> Picture:
@@ -74,6 +76,18 @@ def draw(
     if around is not None:
         return Picture(chooser.part(graph, around, whole_number(radius, "radius")))
     return Picture(chooser.graph(graph, level))
+
+
+def draw_midway(
+    result: Value,
+    level: str,
+    names: Mapping[Value, str],
+    gradients: Mapping[Value, float | None],
+    note: str = "",
+) -> Picture:
+    """For the debugger: a picture with these gradients, which `note` explains, and not `.grad`."""
+    graph = GraphMidway(result, names, gradients, note)
+    return Picture(Chooser(Numbers(DIGITS, None, True), "auto").graph(graph, level))
 
 
 def _one_of(name: str, given: object, choices: tuple[str | None, ...]) -> None:

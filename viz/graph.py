@@ -57,10 +57,12 @@ class Graph:
         """Whether a backward pass has been through a result. Before that, `.grad` says nothing."""
         return any(v._grad is not None if v.op else v._grad != 0 for v in self.results)
 
-    def grad(self, value: Value, user: Value | None = None) -> float | None:
-        """The gradient of `value`, an operand of `user`; None if it is not known yet."""
-        known = self.has_gradients and (user is None or user._grad is not None or value._grad != 0)
-        return value._grad if known else None
+    def grad(self, value: Value, users: Sequence[Value] = ()) -> float | None:
+        """The gradient of `value`, an operand of `users`; None if it is not known yet."""
+        if not self.has_gradients:
+            return None
+        is_untouched = value._grad == 0 and users and all(user._grad is None for user in users)
+        return None if is_untouched else value._grad
 
     def name(self, value: Value, otherwise: str) -> str:
         """A label, or else a variable's name, unless that is only a place in a list."""
@@ -71,7 +73,7 @@ class Graph:
 
     def gradient_note(self, result_name: str, is_blank: bool) -> str:
         """What ∇ means here. It claims to be the derivative only where that has been checked."""
-        derivative = f"∂{printable(result_name, 10)}/∂(this)"
+        derivative = _derivative_of(result_name)
         if is_blank:
             return f"∇ is the gradient, {derivative}. Fill in the blanks."
         if not self.has_gradients:
@@ -99,6 +101,30 @@ class Graph:
             same(value.grad, grad) or math.isclose(value.grad, grad, abs_tol=noise)
             for value, grad in grads.items()
         )
+
+
+class GraphMidway(Graph):
+    """A graph with the gradients that the debugger has found so far, whatever `.grad` holds."""
+
+    def __init__(
+        self,
+        result: Value,
+        names: Mapping[Value, str],
+        gradients: Mapping[Value, float | None],
+        note: str,
+    ) -> None:
+        super().__init__([result], names)
+        self._gradients, self._note = gradients, note
+
+    def grad(self, value: Value, users: Sequence[Value] = ()) -> float | None:
+        return self._gradients.get(value)
+
+    def gradient_note(self, result_name: str, is_blank: bool) -> str:
+        return self._note or f"∇ is the gradient, {_derivative_of(result_name)}."
+
+
+def _derivative_of(result_name: str) -> str:
+    return f"∂{printable(result_name, 10)}/∂(this)"
 
 
 def same(a: float, b: float) -> bool:

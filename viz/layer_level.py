@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from micrograd_mlp.engine import Value
 from micrograd_mlp.reading.text import printable
 
 from .network_scene import NetworkScene
@@ -25,27 +24,32 @@ class LayerLevel(NetworkScene):
 
         tag, units, numbers = stage.tag, stage.units, self.numbers
         role = "result" if any(map(self.is_result, units)) else "layer"
-        box = self.scene.add_box(role, f"layer {tag.number}: {printable(tag.activation)}")
+        activation = printable(stage.activation) if stage.is_activated else "sums"
+        box = self.scene.add_box(role, f"layer {tag.number}: {activation}")
         self.boxes.update(dict.fromkeys(units, box))
         self.connect(sources, box, indirect=False)
 
         weights = [weight for unit in units for weight in unit.parameters[:-1]]
-        sums = [firing.z for unit in units for firing in unit.firings]
+        sums = [z for unit in units for z in unit.sums]
         outputs = [a for unit in units for a in unit.outputs]
         sizes = {"w": _mean_size([was for unit in units for was in unit.were[:-1]])}
         if sums:
             sizes["a" if outputs else "z"] = _mean_size(outputs or [z._out for z in sums])
-        grads = {"w": self._mean_gradient(weights)}
+        grads = {
+            "w": _mean_gradient([self.grad(w, u.sums) for u in units for w in u.parameters[:-1]])
+        }
         if sums:
-            grads["z"] = self._mean_gradient(sums)
+            grads["z"] = _mean_gradient(list(map(self.grad, sums)))
 
-        box.lines = [Line(f"{tag.nin:,} → {tag.width:,}")]
+        box.lines = [Line(f"{len(stage.sources):,} → {tag.width if sums else len(units):,}")]
+        is_given = {"w": all(weight.op is None for weight in weights)}
         box.lines += [
-            Line(f"|{of}|", numbers.value(x, computed=of != "w")) for of, x in sizes.items()
+            Line(f"|{of}|", numbers.value(x, computed=not is_given.get(of)))
+            for of, x in sizes.items()
         ]
         if numbers.grads:
             box.lines += [Line(f"|∇{of}|", grad=numbers.grad(x)) for of, x in grads.items()]
-        troubles = Counter(trouble_with(tag.activation.kind, unit.outputs) for unit in units)
+        troubles = Counter(trouble_with(stage.activation.kind, unit.outputs) for unit in units)
         trouble = "".join(f"{count:,} {kind}" for kind, count in troubles.items() if kind)
         biases = [unit.were[-1] for unit in units]
         box.flag = numbers.flag([*sizes.values(), *biases], grads.values(), trouble)
@@ -72,8 +76,11 @@ class LayerLevel(NetworkScene):
         self.scene.places.update(dict.fromkeys(values, Place(box.handle)))
         self.connect([unit for entering in inputs for unit in entering.fed_by], box, indirect=True)
 
-    def _mean_gradient(self, values: Sequence[Value]) -> float | None:
-        return _mean_size([value._grad or 0.0 for value in values]) if self.has_gradients else None
+
+def _mean_gradient(gradients: Sequence[float | None]) -> float | None:
+    """Not known until all of them are."""
+    known = [gradient for gradient in gradients if gradient is not None]
+    return _mean_size(known) if len(known) == len(gradients) else None
 
 
 def _mean_size(numbers: Sequence[float]) -> float:

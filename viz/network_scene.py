@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from micrograd_mlp.engine import Value
+from micrograd_mlp.nn.module import made_unique
 from micrograd_mlp.reading.formulas import Formula, atom, formula
 from micrograd_mlp.reading.text import MINUS, printable
 
@@ -25,12 +26,15 @@ class NetworkScene:
         self.stages, self.graph, self.numbers = stages, graph, numbers
         self.scene = Scene(self.level)
         self.boxes: dict[Unit | Input, Box] = {}
-        self.has_gradients = graph.has_gradients if graph else stages.has_gradients
+        self._holds_gradients = stages.has_gradients
         self.results = set(graph.results if graph else ())
 
     def build(self) -> Scene:
         for stage in self.stages.layers:
             self.add_stage(stage)
+        boxes = self.scene.boxes  # two networks may each have an `h1`, and formulas name them
+        for box, name in zip(boxes, made_unique(box.name for box in boxes), strict=True):
+            box.name = name
         for result, units in self.stages.results.items():
             self._add_result(result, units)
         self._add_notes()
@@ -41,8 +45,10 @@ class NetworkScene:
     def add_stage(self, stage: Stage) -> None:
         raise NotImplementedError
 
-    def grad(self, value: Value) -> float | None:
-        return value._grad if self.has_gradients else None
+    def grad(self, value: Value, users: Sequence[Value] = ()) -> float | None:
+        if self.graph is None:
+            return value._grad if self._holds_gradients else None
+        return self.graph.grad(value, users)
 
     def name(self, value: Value | None, otherwise: str) -> str:
         """A Value's own name, unless its box stands for many samples."""
@@ -60,17 +66,19 @@ class NetworkScene:
         for box in dict.fromkeys(self.boxes[source] for source in sources):
             self.scene.add_edge(box, target, indirect=indirect)
 
-    def stacked(self, box: Box, value: Value, was: float) -> None:
+    def stacked(self, box: Box, value: Value, was: float, users: Sequence[Value] = ()) -> None:
         """Fill a box as the scalar level does."""
-        grad = self.numbers.grad(self.grad(value))
+        gradient = self.grad(value, users)
+        grad = self.numbers.grad(gradient)
         box.lines = [Line(value=self.numbers.value(was, computed=value.op is not None))]
         box.lines += [Line(grad=grad)] if grad else []
-        box.flag = self.numbers.flag([was], [self.grad(value)])
+        box.flag = self.numbers.flag([was], [gradient])
         self.scene.places[value] = place_of(box, *box.lines)
 
     def _add_result(self, result: Value, units: list[Unit]) -> None:
         assert self.graph is not None
         name = printable(result.label or self.graph.variables.get(result, "out"))
+        *_, name = made_unique([*(box.name for box in self.scene.boxes), name])
         box = self.scene.add_box("result", name)
         within = self._gather(result, box)
         was = result._data if result.op is None else result._out
@@ -101,8 +109,10 @@ class NetworkScene:
             operands = zip(value.inputs, value._numbers, strict=False)
             return formula(value.op, [self._formula(*pair, within) for pair in operands], MINUS)
         if (unit := self.stages.unit_of.get(value)) is not None:
-            is_output = value is unit.firings[0].output
-            return Formula(self.boxes[unit].name if is_output else unit.tag.name_of("z"))
+            name = self.boxes[unit].name
+            if value is unit.firings[0].output:
+                return atom(name)
+            return Formula(unit.tag.name_of("z") if name == unit.tag.name else f"{name}.z")
         if value.op is not None:
             return Formula(self.name(value, "…"))
         return atom(self.name(value, self.numbers.text(was)))
@@ -116,9 +126,9 @@ class NetworkScene:
             )
         if graph is None:
             known = "∇ is the gradient, as .grad holds it."
-            scene.gradient_note = known if self.has_gradients else "∇ is the gradient."
+            scene.gradient_note = known if self._holds_gradients else "∇ is the gradient."
             return
-        if any(unit.has_changed for stage in self.stages.layers for unit in stage.units):
+        if any(stage.has_changed for stage in self.stages.layers):
             scene.notes.append(CHANGED_SINCE)
         unit = self.stages.unit_of.get(graph.results[0])
         name = graph.name(graph.results[0], unit.tag.name if unit else "out")

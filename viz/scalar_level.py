@@ -108,9 +108,8 @@ class _Builder:
         if isinstance(value, Constant):
             self.scene.places[value] = place_of(box)
         else:
-            users = self.users[value]
-            user = next((v for v in users if v._grad is not None), users[0] if users else None)
-            self._fill(box, value, self.was.get(value, value._data), self.graph.grad(value, user))
+            grad = self.graph.grad(value, self.users[value])
+            self._fill(box, value, self.was.get(value, value._data), grad)
         return box
 
     def _fill(self, box: Box, key: Value | Product, x: float, grad: float | None) -> None:

@@ -7,11 +7,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import cached_property, reduce
 from operator import or_
 
 from micrograd_mlp.engine import Value
-from micrograd_mlp.engine.value import Constant
+from micrograd_mlp.engine.value import Constant, as_value
+from micrograd_mlp.nn.activations import Activation
 from micrograd_mlp.nn.mlp import layers_of
 from micrograd_mlp.nn.parameter import LayerTag, UnitTag
 from micrograd_mlp.reading.structure import Firing, LayerPass
@@ -31,13 +32,11 @@ class Unit:
 
     @property
     def has_bias(self) -> bool:
-        return not isinstance(self.parameters[-1], Constant)
+        return self.were[-1] != 0 or not isinstance(self.parameters[-1], Constant)
 
-    @property
-    def has_changed(self) -> bool:
-        """Whether a parameter now holds another number, as after a step of training."""
-        now = tuple([parameter._data for parameter in self.parameters])
-        return now != self.were and not all(map(same, now, self.were))
+    @cached_property
+    def sums(self) -> list[Value]:
+        return [firing.z for firing in self.firings]
 
     @property
     def outputs(self) -> list[float]:
@@ -60,9 +59,25 @@ class Stage:
     """A layer's neurons, and for each of its inputs, where that comes from."""
 
     tag: LayerTag
+    activation: Activation
     units: list[Unit] = field(default_factory=list)
     sources: list[list[Unit | Input]] = field(default_factory=list)
     passes: list[LayerPass] = field(default_factory=list)
+
+    @property
+    def has_changed(self) -> bool:
+        """Whether a parameter or an input now holds another number, as after a step of training."""
+        inputs = (s for sources in self.sources for s in sources if isinstance(s, Input))
+        return any(_have_changed(unit.parameters, unit.were) for unit in self.units) or any(
+            _have_changed(entering.values, entering.were) for entering in inputs
+        )
+
+    @property
+    def is_activated(self) -> bool:
+        """False if the graph goes on from the sums, unless as the losses do behind a squashing."""
+        if not self.passes or self.activation.kind in ("sigmoid", "softmax"):
+            return True
+        return any(f.output is not None for one in self.passes for f in one.firings)
 
 
 @dataclass(eq=False)
@@ -84,15 +99,20 @@ class Stages:
         return any(p._grad for stage in self.layers for u in stage.units for p in u.parameters)
 
 
+def _have_changed(values: Sequence[Value], were: Sequence[float]) -> bool:
+    now = tuple([value._data for value in values])
+    return now != were and not all(map(same, now, were))
+
+
 def stages_of_network(net: object) -> Stages:
     """A network by itself, with no input."""
     stages: list[Stage] = []
     for depth, neurons in enumerate(layers_of(net, "draw")):
-        stage = Stage(neurons[0]._unit.layer)
+        stage = Stage(neurons[0]._unit.layer, neurons[0].activation)
         for neuron in neurons:
-            parameters = [*neuron.w, Constant(0.0) if neuron.b is None else neuron.b]
+            parameters = [as_value(p) for p in (*neuron.w, 0.0 if neuron.b is None else neuron.b)]
             stage.units.append(Unit(neuron._unit, depth, parameters, [p._data for p in parameters]))
-        inputs = [Input(number) for number in range(1, stage.tag.nin + 1)]
+        inputs = [Input(number) for number in range(1, len(neurons[0].w) + 1)]
         before: Sequence[Unit | Input] = stages[-1].units if stages else inputs
         stage.sources = [[source] for source in before]
         stages.append(stage)
@@ -112,8 +132,8 @@ class _Finder:
         self.units: list[Unit] = []
         self.behind: dict[Value, int] = {}  # a set of units, as bits
         self._bit: dict[Unit, int] = {}
-        self._stages: dict[tuple[LayerTag, int], Stage] = {}
-        self._units: dict[tuple[UnitTag, int], Unit] = {}
+        self._stages: dict[tuple[LayerTag, int, int], Stage] = {}
+        self._units: dict[tuple[UnitTag, Stage], Unit] = {}
 
         starts = {one.firings[0].z: one for one in graph.passes}
         behind = self.behind
@@ -139,12 +159,13 @@ class _Finder:
 
     def _add(self, one: LayerPass) -> None:
         depth = max((unit.depth + 1 for unit in self._units_behind(one.inputs)), default=0)
-        stage = self._stages.setdefault((one.layer, depth), Stage(one.layer))
+        key = one.layer, id(one.activation), depth
+        stage = self._stages.setdefault(key, Stage(one.layer, one.activation))
         stage.passes.append(one)
         for firing in one.firings:
             z = firing.z
-            if (unit := self._units.get((firing.unit, depth))) is None:
-                unit = self._units[firing.unit, depth] = Unit(
+            if (unit := self._units.get((firing.unit, stage))) is None:
+                unit = self._units[firing.unit, stage] = Unit(
                     firing.unit, depth, z._left, z._left_was
                 )
                 self._bit[unit] = 1 << len(self.units)

@@ -250,7 +250,9 @@ class Debugger:
         """A picture of the graph, with the gradients that have arrived at this position."""
         from .page import picture_of  # here, because stepping needs no pictures
 
-        return picture_of(self._graph, self.grad)
+        where = f"step {self._position:,} of {len(self.steps):,}"
+        note = "" if self.done else f"∇ is what has arrived by {where}, and ? is nothing yet."
+        return picture_of(self._graph, {v: self.grad(v) for v in self._graph.names}, note)
 
     def page(self, lr: float = 0.1) -> Page:
         """All the steps as one offline page. For a network, it ends on the update with `lr`."""

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ..engine import Value
 from ..engine.ops import DOT
 from ..reading.structure import open_sum
 from ..reading.text import MINUS, number
-from ..viz import Page, Picture, Place, Product, draw, make_page
+from ..viz import Page, Picture, Place, Product, draw_midway, make_page
 from .graph import Graph
 from .steps import Step
 
@@ -26,30 +25,17 @@ _MOST_LEAVES, _MOST_WHYS, _MOST_PATHS = 12, 3, 6
 _NOWHERE = Place("")
 
 
-def picture_of(graph: Graph, gradient: Callable[[Value], float | None]) -> Picture:
+def picture_of(graph: Graph, gradients: Mapping[Value, float | None], note: str = "") -> Picture:
     """The graph with these gradients, whatever `.grad` holds."""
     size = sum(len(node._right) + 1 if node.op is DOT else 1 for node in graph.nodes)
     level = "scalar" if size <= (14 if graph.passes else _MOST_OPERATIONS) else "auto"
-    with _lent({value: gradient(value) for value in graph.names}):
-        return draw(graph.result, level, names=graph.names)
-
-
-@contextmanager
-def _lent(gradients: Mapping[Value, float | None]) -> Iterator[None]:
-    were = [(value, value._grad) for value in gradients]
-    try:
-        for value, gradient in gradients.items():
-            value._grad = gradient
-        yield
-    finally:
-        for value, gradient in were:
-            value._grad = gradient
+    return draw_midway(graph.result, level, graph.names, gradients, note)
 
 
 def page_of(debugger: Debugger, lr: float) -> Page:
     """The page. If the graph has a network in it, it ends on the update with this `lr`."""
     graph = debugger._graph
-    picture = picture_of(graph, graph.gradients.get)
+    picture = picture_of(graph, graph.gradients)
     script = _Script(graph, picture, debugger.steps)
     leaves = graph.parameters or graph.leaves
     ending = [(graph.names[graph.result], number(graph.numbers[graph.result]))]

@@ -172,6 +172,8 @@ class Value:
     _unrecorded: tuple[Op, float] | None = None  # made under no_grad: by what op, from what number
     _softmax: tuple[list[Value], int, Value] | None = None  # on exp(z[i]) / total: (z, i, total)
     _weighted_sum: Value | None = None  # on a neuron's output: the z that it came from
+    _neuron: Any = None  # on a neuron's z: which neuron,
+    _activation: Any = None  # and the activation that it had then
 
     def __init__(self, data: float, _children: Any = (), _op: str = "", label: str = "") -> None:
         if _children or _op:

@@ -125,7 +125,11 @@ def layer_tag(nin: int, width: int, activation: Any, nonlin: bool | None) -> Lay
 def sums_of(neurons: list[Neuron], x: Inputs) -> list[Value]:
     """Each neuron's `dot(w, x, b)`."""
     rows = [(*neuron.w, 0.0 if neuron.b is None else neuron.b) for neuron in neurons]
-    return weighted_sums(rows, as_inputs(x, len(neurons[0].w)))
+    sums = weighted_sums(rows, as_inputs(x, len(neurons[0].w)))
+    for index, z in enumerate(sums):  # for pictures, since shared weights cannot tell whose it is
+        z._neuron = unit = neurons[index]._unit
+        z._activation = unit.layer.activation
+    return sums
 
 
 def output_of(z: Value, output: Value) -> Value:

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..engine import Value
-from ..engine.ops import DOT
 from ..engine.value import Constant
-from ..nn.parameter import LayerTag, Parameter, UnitTag
+from ..nn.activations import Activation
+from ..nn.parameter import LayerTag, UnitTag
 
 
 class Term(NamedTuple):
@@ -57,20 +57,9 @@ class LayerPass:
     """One layer's work on one sample. It lacks the neurons that the result does not depend on."""
 
     layer: LayerTag
+    activation: Activation
     inputs: tuple[Value, ...]
     firings: list[Firing] = field(default_factory=list)
-
-
-def unit_of(node: Value) -> UnitTag | None:
-    """The neuron whose weighted sum this node is, if it is one."""
-    if node.op is not DOT:
-        return None
-    # The bias comes first, since it is the weights that are commonly shared between neurons.
-    bias, first = node._left[-1], node._left[0]
-    tagged = bias if isinstance(bias, Parameter) else first
-    if not isinstance(tagged, Parameter) or tagged._input not in (None, 1):
-        return None
-    return tagged._unit if tagged._unit.layer.nin == len(node._right) else None
 
 
 def layer_passes(nodes: Iterable[Value]) -> list[LayerPass]:
@@ -79,12 +68,12 @@ def layer_passes(nodes: Iterable[Value]) -> list[LayerPass]:
     latest: dict[LayerTag, LayerPass] = {}
     firings: dict[Value, Firing] = {}
     for node in nodes:
-        if (unit := unit_of(node)) is not None:
-            is_linear = unit.layer.activation.kind == "linear"
+        if (unit := node._neuron) is not None:
+            is_linear = node._activation.kind == "linear"
             firings[node] = Firing(unit, node, node if is_linear else None)
             one = latest.get(unit.layer)
             if one is None or not _goes_on(one, firings[node]):
-                one = latest[unit.layer] = LayerPass(unit.layer, node._right)
+                one = latest[unit.layer] = LayerPass(unit.layer, node._activation, node._right)
                 passes.append(one)
             one.firings.append(firings[node])
         if node._weighted_sum in firings:
