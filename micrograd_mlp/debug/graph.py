@@ -72,7 +72,8 @@ class Graph:
     @cached_property
     def leaves(self) -> list[Value]:
         """The Values that were given and not computed, oldest first, but for plain numbers."""
-        return sorted((v for v in self.names if v.op is None), key=lambda v: v._serial)
+        given = (v for v in self.names if v.op is None and is_variable(v))
+        return sorted(given, key=lambda v: v._serial)
 
     @cached_property
     def parameters(self) -> list[Value]:

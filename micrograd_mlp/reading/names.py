@@ -52,14 +52,15 @@ def name_values(
     over a batch `h1[3]`), and for all else `v1`, `v2`, ….
     """
     places = dict(_places(passes))
+    holders = Counter(variables.values()) if places else Counter()
     named: dict[Value, str] = {}
     nameless = []
     for value in dict.fromkeys(v for node in nodes for v in (*node._operands, node)):
         if isinstance(value, (float, Constant)):
             continue
         variable = variables.get(value, "")
-        if variable.endswith("]") and value in places:
-            variable = ""
+        if value in places and (variable.endswith("]") or holders[variable] > 1):
+            variable = ""  # `h2` says more than `hs[1]`, or than the `h` of a loop
         if name := value.label or variable or places.get(value):
             named[value] = printable(name)
         else:

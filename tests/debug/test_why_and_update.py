@@ -83,3 +83,14 @@ def test_too_large_a_rate_is_seen_to_overshoot():
 def test_bad_updates(arguments):
     with pytest.raises((TypeError, ValueError), match=r"lr|leaf"):
         Debugger(Value(1.0) * 2).update(*arguments)
+
+
+def test_a_plain_number_is_not_updated():
+    with pytest.raises(ValueError, match="nothing to update"):
+        Debugger((Value(1.0) * 2).inputs[1]).update()
+
+
+def test_a_loops_variable_does_not_hide_the_names_of_neurons():
+    net = MLP(2, [2, 1], "tanh", seed=0)
+    d = Debugger(lambda: sum(a * a for a in net.layers[0]([1, 2])))
+    assert "h2 → h2.z" in str(d.why("h2.b")) and "a#2" not in d.names

@@ -168,3 +168,23 @@ def test_pages_need_no_matplotlib():
         Debugger(net([0, 1])).page()
         assert "matplotlib" not in sys.modules"""
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize("width", [300, 380, 1100])
+def test_a_long_formula_breaks_only_before_a_sign(show, width):
+    net = MLP(4, [1], seed=0)
+    tab = show(Debugger(net([0.37, -1.21, 2.53, -0.77])), viewport={"width": width, "height": 700})
+    tab.click("#forward")
+    starts_of_lines = tab.evaluate("""() => {
+      const texts = document.createTreeWalker(document.querySelector("#working h2"), 4);
+      const range = document.createRange(), starts = [];
+      for (let top = -1; texts.nextNode(); ) {
+        [...texts.currentNode.data].forEach((letter, i) => {
+          range.setStart(texts.currentNode, i), range.setEnd(texts.currentNode, i + 1);
+          const box = range.getBoundingClientRect();
+          if (letter !== " " && box.top > top + 8) starts.push(letter), (top = box.top);
+        });
+      }
+      return starts;
+    }""")
+    assert len(starts_of_lines) > 2 and set(starts_of_lines[1:]) <= set("=≈+")

@@ -18,12 +18,25 @@ const numbers = all(".value, .grad").map((element) => {
 const firstLit = new Map();
 DATA.frames.forEach((frame, i) => frame.lit.forEach((handle) => firstLit.has(handle) || firstLit.set(handle, i + 1)));
 
+// Where a line may break, best place first: between clauses, before "=", between terms or factors.
+const BREAKS = [/(?<=,) (?=where |since )| (?= \()/, / (?=[=≈←] )/, / (?=[-+→] )/, / (?=[·/] )/];
+
+/** Each piece is a box, so it breaks within itself only if it is longer than a whole line. */
+function typeset(parent, text, breaks = BREAKS) {
+  if (!breaks.length) return parent.append(text);
+  const pieces = text.split(breaks[0]);
+  pieces.forEach((piece, i) => {
+    if (i) parent.append(" ");
+    typeset(pieces.length > 1 ? add(parent, "span", { class: "piece" }) : parent, piece, breaks.slice(1));
+  });
+}
+
 function writeOut(parent, { headline, rows }) {
-  add(parent, "h2", {}, headline);
+  typeset(add(parent, "h2"), headline);
   const list = add(parent, "dl");
   for (const [caption, text] of rows) {
-    add(list, "dt", {}, caption);
-    add(list, "dd", {}, text);
+    typeset(add(list, "dt"), caption);
+    typeset(add(list, "dd"), text);
   }
 }
 
