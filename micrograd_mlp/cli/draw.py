@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 
-from ..engine import Value
 from ..reading.text import number
 from ..viz import draw
 from . import expression
@@ -25,15 +24,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    result = expression.build(arguments)
+    leaves = expression.leaves_from(arguments.values)
+    result = expression.parse(arguments.expression, leaves)
     result.backward()
     blank, digits = arguments.blank, arguments.digits
     picture = draw(result, blank=blank, direction=arguments.direction, digits=digits, names={})
     path = picture.save(arguments.out)
     if blank is None:
         print(f"{result.label or 'result'} = {number(result.data, digits)}")
-        for leaf in picture.places:
-            if isinstance(leaf, Value) and leaf.label and leaf is not result:
-                print(f"∂{result.label}/∂{leaf.label} = {number(leaf.grad, digits)}")
+        for name, leaf in leaves.items():
+            print(f"∂{result.label or 'result'}/∂{name} = {number(leaf.grad, digits)}")
     print(f"Wrote {path}")
     return 0

@@ -46,11 +46,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser._negative_number_matcher = re.compile("-[^-]")  # "-x^2" is no option
 
 
-def build(arguments: argparse.Namespace) -> Value:
-    """The graph that the arguments describe, with its leaves labelled. No backward pass is run."""
-    return parse(arguments.expression, _leaves(arguments.values))
-
-
 def parse(expression: str, leaves: Mapping[str, Value]) -> Value:
     """The graph of an expression over these leaves, each of which it must use.
 
@@ -69,7 +64,8 @@ def parse(expression: str, leaves: Mapping[str, Value]) -> Value:
     return result
 
 
-def _leaves(assignments: Sequence[str]) -> dict[str, Value]:
+def leaves_from(assignments: Sequence[str]) -> dict[str, Value]:
+    """A labelled Value for each `name=value`."""
     leaves = {}
     for assignment in assignments:
         found = re.fullmatch(rf"\s*({_NAME})\s*=\s*([-+]?{_NUMBER})\s*", assignment)

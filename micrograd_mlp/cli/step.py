@@ -14,7 +14,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    debugger = Debugger(expression.build(arguments))
+    leaves = expression.leaves_from(arguments.values)
+    debugger = Debugger(expression.parse(arguments.expression, leaves))
     if arguments.html is None:
         debugger.interact()
     else:

@@ -141,3 +141,11 @@ def test_no_color(terminal):
     child.sendline("quit")
     child.read()
     assert child.wait() == 0
+
+
+@pytest.mark.parametrize("stream", ["stdin", "stdout"])
+def test_a_closed_stream_ends_the_prompt_quietly(stream, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "stdin", io.StringIO("step\n"))
+    monkeypatch.setattr(sys, stream, None)  # as Python sets it after `<&-` or `>&-`
+    assert main(STEP) == 0
+    assert capsys.readouterr().err == ""

@@ -111,3 +111,8 @@ def test_precedence_is_pythons(seed):
     expected = eval(text, {"x": 1.3, "pi": math.pi, "sin": math.sin})
     for spelling in (text, text.replace("**", "^")):
         assert parse(spelling, {"x": Value(1.3)}).data == pytest.approx(expected, rel=1e-14)
+
+
+def test_draw_prints_the_gradients_that_a_large_picture_leaves_out(capsys):
+    assert main(["draw", "3*a" + " + b" * 200, "a=1", "b=2"]) == 0
+    assert "∂y/∂a = 3\n∂y/∂b = 200\n" in capsys.readouterr().out
