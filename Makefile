@@ -20,7 +20,7 @@ gallery: $(VENV)/installed
 	$(BIN)/python docs/gallery/redraw.py
 
 bench: $(VENV)/installed-bench
-	for name in values training peers cold_start estimators pictures debugger everything; do \
+	for name in values plain_fit training cold_start estimators pictures debugger everything; do \
 		echo "== $$name"; $(BIN)/python benchmarks/$$name.py || exit 1; done
 
 $(BIN)/python:

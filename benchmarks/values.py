@@ -83,12 +83,12 @@ def main() -> None:
         theirs, ours = partial(batch_through, their_net, X), partial(batch_through, our_net, X)
         compare(name, theirs, ours, 70, rounds=3)
 
-    short, long = partial(chain, 100_000), partial(chain, 1_000_000)
-    times = best_times(short, long, rounds=3)
-    print(
-        f"a chain of 1,000,000 nodes against 100,000: {times[1] / times[0]:.1f}x the time "
-        f"({times[1]:.2f} s), {peak_memory(long) / peak_memory(short):.1f}x the memory"
-    )
+    for length in (100_000, 1_000_000, 3_000_000):
+        (seconds,) = best_times(partial(chain, length), rounds=2)
+        size = peak_memory(partial(chain, length))
+        print(
+            f"a chain of {length:,}: {seconds / length * 1e6:.2f} µs and {size // length} bytes a node"
+        )
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from ..engine.value import as_value
 
 NAMES = ("linear", "step", "sigmoid", "tanh", "relu", "leaky_relu", "elu", "softmax")
 DEFAULT_ALPHA = {"leaky_relu": LEAKY_RELU_ALPHA, "elu": ELU_ALPHA}
+SOFTMAX_NEEDS_A_LAYER = "softmax acts on a whole layer: call the layer, not one neuron"
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Activation:
 
     def __call__(self, z: Value) -> Value:
         if self.kind == "softmax":
-            raise ValueError("softmax acts on a whole layer: call the layer, not one neuron")
+            raise ValueError(SOFTMAX_NEEDS_A_LAYER)
         return self.over([z])[0]
 
     def over(self, sums: list[Value]) -> list[Value]:
@@ -61,7 +62,9 @@ class Activation:
         if self.name == "softmax":
             return softmax(sums)
         method = getattr(Value, self.name)
-        return [method(z) if self.alpha is None else method(z, self.alpha) for z in sums]
+        if self.alpha is None:
+            return [method(z) for z in sums]
+        return [method(z, self.alpha) for z in sums]
 
     def __str__(self) -> str:
         is_default = self.alpha == DEFAULT_ALPHA.get(self.kind)

@@ -9,7 +9,7 @@ from ..engine.checks import describe
 from .activations import Activation, ActivationLike
 from .initial import Seed, generator
 from .network import Inputs, Network, one_or_many
-from .neuron import Neuron, finite_numbers, layer_tag, output_of, sums_of
+from .neuron import Neuron, activate, finite_numbers, layer_tag, sums_of
 from .parameter import UnitTag
 
 if TYPE_CHECKING:
@@ -77,7 +77,7 @@ class Layer(Network):
             inputs = list(x) if isinstance(x, Iterable) else [x]
             return one_or_many([neuron(inputs) for neuron in self.neurons])
         sums = sums_of(self.neurons, x)  # the same, with the inputs checked and read only once
-        return one_or_many(list(map(output_of, sums, self.activation.over(sums))))
+        return one_or_many(activate(sums, self.activation))
 
     def logits(self, x: Inputs) -> Any:
         """The weighted sums `z`, before the activation."""
@@ -114,7 +114,7 @@ class Layer(Network):
 
     def _has_its_own_neurons(self) -> bool:
         tag = self._tag
-        return all(type(neuron) is Neuron and neuron._unit.layer is tag for neuron in self.neurons)
+        return not [n for n in self.neurons if type(n) is not Neuron or n._unit.layer is not tag]
 
     def _is_standard(self) -> bool:
         return type(self).__call__ is Layer.__call__ and self._has_its_own_neurons()

@@ -9,7 +9,7 @@ from ..engine import Value
 from ..engine.checks import as_float
 from ..engine.functions import as_sequence, weighted_sums
 from ..engine.value import as_value
-from .activations import Activation, ActivationLike, as_activation
+from .activations import SOFTMAX_NEEDS_A_LAYER, Activation, ActivationLike, as_activation
 from .initial import Seed, check_size, generator, starting_point, whole_number
 from .network import Inputs, Network, as_inputs
 from .parameter import LayerTag, Parameter, UnitTag
@@ -59,8 +59,9 @@ class Neuron(Network):
         return neuron
 
     def __call__(self, x: Inputs) -> Value:
-        z = self.logits(x)
-        return output_of(z, self.activation(z))
+        if self.activation.kind == "softmax":
+            raise ValueError(SOFTMAX_NEEDS_A_LAYER)
+        return activate([self.logits(x)], self.activation)[0]
 
     def logits(self, x: Inputs) -> Value:
         """The weighted sum `z`, before the activation."""
@@ -126,17 +127,21 @@ def sums_of(neurons: list[Neuron], x: Inputs) -> list[Value]:
     """Each neuron's `dot(w, x, b)`."""
     rows = [(*neuron.w, 0.0 if neuron.b is None else neuron.b) for neuron in neurons]
     sums = weighted_sums(rows, as_inputs(x, len(neurons[0].w)))
-    for index, z in enumerate(sums):  # for pictures, since shared weights cannot tell whose it is
-        z._neuron = unit = neurons[index]._unit
-        z._activation = unit.layer.activation
+    activation = neurons[0].activation
+    for z, neuron in zip(sums, neurons, strict=True):
+        z._neuron = neuron._unit  # for pictures, since shared weights cannot tell whose sum it is
+        z._activation = activation
     return sums
 
 
-def output_of(z: Value, output: Value) -> Value:
-    """Note on a neuron's output which sum it came from, for pictures and the debugger."""
-    if output._serial > z._serial:
-        output._weighted_sum = z
-    return output
+def activate(sums: list[Value], activation: Activation) -> list[Value]:
+    """The outputs, each with a note of the sum that it came from, for pictures and the debugger."""
+    outputs = activation.over(sums)
+    if outputs is not sums:
+        for z, output in zip(sums, outputs, strict=True):
+            if output._serial > z._serial:
+                output._weighted_sum = z
+    return outputs
 
 
 def finite_numbers(given: Any, what: str) -> list[float]:
