@@ -86,9 +86,7 @@ def main() -> None:
     for length in (100_000, 1_000_000, 3_000_000):
         (seconds,) = best_times(partial(chain, length), rounds=2)
         size = peak_memory(partial(chain, length))
-        print(
-            f"a chain of {length:,}: {seconds / length * 1e6:.2f} µs and {size // length} bytes a node"
-        )
+        print(f"a chain of {length:,}: {seconds / length * 1e6:.2f} µs, {size // length} B a node")
 
 
 if __name__ == "__main__":

@@ -24,7 +24,9 @@ GRID = {
 def search() -> list[tuple[str, float, float]]:
     """Each candidate's name, mean score and spread, best first. joblib decides where it runs."""
     X, y = make_moons(300, noise=0.25, random_state=0)
-    candidates = GridSearchCV(MLPClassifier(max_iter=300, random_state=0), GRID, n_jobs=-1, refit=False)
+    candidates = GridSearchCV(
+        MLPClassifier(max_iter=300, random_state=0), GRID, n_jobs=-1, refit=False
+    )
     results = candidates.fit(X, y).cv_results_
     names = [f"{p['activation']} {list(p['hidden_layer_sizes'])}" for p in results["params"]]
     rows = zip(names, results["mean_test_score"], results["std_test_score"], strict=True)
