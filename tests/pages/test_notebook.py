@@ -2,13 +2,16 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 from support import need
 
+TOUR = Path(__file__).parents[2] / "examples" / "tour.ipynb"
 CELLS = [
     "from micrograd_mlp import *\nfrom micrograd_mlp.debug import Debugger\n"
     "Debugger(Value(2.0, label='\"></iframe><b>').tanh())",
@@ -19,12 +22,15 @@ CELLS = [
 
 
 @pytest.fixture
-def notebook(browser, tmp_path):
+def notebook(request, browser, tmp_path):
+    """A tab with `CELLS`, or with the notebook file that the test gives as a parameter."""
     need("jupyterlab")
     nbformat = need("nbformat")
     cells = [nbformat.v4.new_code_cell(source) for source in CELLS]
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
     nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), tmp_path / "pages.ipynb")
+    if hasattr(request, "param"):
+        shutil.copy(request.param, tmp_path / "pages.ipynb")
     homes = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"]
     options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--expose-app-in-browser"]
     options += ["--LabApp.news_url=", "--LabApp.extension_manager=readonly"]
@@ -71,3 +77,16 @@ def test_several_pages_share_a_notebook_and_its_theme(notebook):
         "jupyterapp.commands.execute('apputils:change-theme', {theme: 'JupyterLab Dark'})"
     )
     expect(pages[0].locator("html")).to_have_class("framed dark", timeout=20_000)
+
+
+@pytest.mark.parametrize("notebook", [TOUR], indirect=True, ids=["tour"])
+def test_the_tours_debugger_steps_inline(notebook):
+    expect = need("playwright.sync_api").expect
+    notebook.set_viewport_size({"width": 1400, "height": 6000})  # JupyterLab draws what is in view
+    notebook.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+    expect(notebook.get_by_text("symmetric-weights")).to_have_count(1, timeout=60_000)
+    page = notebook.locator(".jp-OutputArea iframe").first.content_frame
+    for _ in range(3):
+        page.locator("#forward").click()
+    expect(page.locator("#position")).to_contain_text("step 3 of")
+    expect(page.locator("body")).to_contain_text("tanh(0.5)")
