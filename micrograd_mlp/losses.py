@@ -98,7 +98,7 @@ SIGMOID_BCE = composite(
 def _bce(p: Value, t: Any) -> Value:
     if not 0 <= _peek(t) <= 1:
         raise ValueError(f"bce needs a target between 0 and 1, but got {_peek(t):g}")
-    if p.op is SIGMOID and p._data == p._out:
+    if p.op is SIGMOID and (p._data == p._out or p._data is p._out):  # a nan equals nothing
         return apply(SIGMOID_BCE, as_it_was(p._left, p._left_was), t)
     if p._unrecorded and p._unrecorded[0] is SIGMOID and not is_recording():
         return apply(SIGMOID_BCE, p._unrecorded[1], t)

@@ -71,14 +71,20 @@ def calls_for(line: Instruction, operands: list[Array], out: Array) -> list[Call
     if kind == "sum_rows":  # a product with ones is quicker than `sum`
         return [partial(x.dot, np.ones((x.shape[1], 1)), out)]
     if kind == "outer":
-        return [partial(x.dot, operands[1].T, out.reshape(len(x), -1))]
+        return [_product(x, operands[1].T, out.reshape(len(x), -1))]
     if kind == "matmul_t":
-        return [partial(x.reshape(-1, len(out)).T.dot, operands[1], out)]
+        return [_product(x.reshape(-1, len(out)).T, operands[1], out)]
     weights, (_, inputs, bias) = x.reshape(len(out), -1), operands
     if line.detail:
         return [partial(_sum_in_order, weights, inputs, bias, out)]
     bias = bias.reshape(()) if bias.size == 1 else bias
-    return [partial(weights.dot, inputs, out), partial(np.add, out, bias, out)]
+    return [_product(weights, inputs, out), partial(np.add, out, bias, out)]
+
+
+def _product(a: Array, b: Array, out: Array) -> Call:
+    if 1 in (a.size, b.size):  # `dot` takes a lone 0 times inf or nan to be 0
+        return partial(np.multiply, a, b, out)
+    return partial(a.dot, b, out)
 
 
 def _elementwise(line: Instruction, operands: list[Array], out: Array) -> list[Call]:

@@ -8,10 +8,10 @@ then depend on the other, so all of a kind can be computed at once. On the way, 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import groupby
+from itertools import groupby, islice
 from math import isnan
 from typing import Any, NamedTuple
 
@@ -37,6 +37,7 @@ class Step(NamedTuple):
 
 
 _NUMBER, _OLDER_VALUE = Kind(False), Kind(False)
+_MOST_EDGES_BY_HAND = 300
 
 
 class Steps:
@@ -53,7 +54,7 @@ class Steps:
             self._kinds.update(dict.fromkeys(row, Kind(True)))
 
         nodes = self._nodes()
-        self.in_order = _has_threshold(nodes)
+        self.in_order = _sum_leads_to(_bends if _is_set_by_hand(nodes, start) else _jumps, nodes)
         """Whether every sum has to round just as it does on plain Values."""
         links = self._links(nodes)
         inside_a_chain = set(links.values())
@@ -168,19 +169,32 @@ class Steps:
         return _OLDER_VALUE if is_older else _NUMBER
 
 
-def _has_threshold(nodes: list[Any]) -> bool:
-    """Whether a sum leads to a jump, where a difference in its last bit would flip the result."""
-    if not (jumping := set(filter(_jumps, {node.op for node in nodes}))):
+def _is_set_by_hand(nodes: list[Any], start: int) -> bool:
+    """Whether it is small, with weights such as 0.1. Only those land right on a ReLU's kink."""
+    edges = list(islice((v for node in nodes for v in node._operands), _MOST_EDGES_BY_HAND + 1))
+    numbers = (v._data for v in edges if type(v) is not float and v._serial < start)
+    return len(edges) <= _MOST_EDGES_BY_HAND and all(round(x, 4) == x for x in numbers)
+
+
+def _sum_leads_to(is_sharp: Callable[[Op], bool], nodes: list[Any]) -> bool:
+    """Whether a sum leads to such an op, where a difference in its last bit could flip a choice."""
+    if not (sharp := set(filter(is_sharp, {node.op for node in nodes}))):
         return False
     summed = set()
     for node in nodes:
         if node.op in (ops.DOT, ops.ADD):
             summed.add(node)
         elif not summed.isdisjoint(node._operands):
-            if node.op in jumping:
+            if node.op in sharp:
                 return True
             summed.add(node)
     return False
+
+
+def _bends(op: Op) -> bool:
+    """Whether its result or its slope may jump."""
+    is_users = BUILT_IN.get(op.name) is not op
+    return is_users or op.gate or op in (ops.ABS, ops.LEAKY_RELU, ops.ELU) or _jumps(op)
 
 
 def _jumps(op: Op) -> bool:

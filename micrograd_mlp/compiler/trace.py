@@ -19,7 +19,7 @@ from .lowering import forward_program, gradient_program
 from .program import Program
 from .randomness import no_draws
 from .refusal import TraceError
-from .watching import WatchedFloat, recording, watching
+from .watching import WatchedFloat, WatchedInput, recording, watching
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,8 @@ class Tracer:
 
     def _trace_row(self, rows: list[list[float]]) -> tuple[Trace, list[Value | float]]:
         start = next(clock)
-        inputs = [[Value(number) for number in row] for row in rows]
+        as_input = WatchedInput if self.takes_floats else Value
+        inputs = [[as_input(number) for number in row] for row in rows]
         try:
             results = self.function(*map(list, inputs))
         except Exception as error:

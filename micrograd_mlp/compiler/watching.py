@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from threading import get_ident
 from typing import Any
 
+from ..engine import Value
 from ..engine.recording import paused_threads, tell_watcher, watchers
 from .refusal import TraceError, users_frame
 
@@ -72,6 +73,12 @@ def _told(method: Any) -> Callable[..., Any]:
         return method(*operands)
 
     return told
+
+
+class WatchedInput(Value):
+    """Stands in for a float. It stays watched in a NumPy array, where a `WatchedFloat` does not."""
+
+    __eq__, __hash__ = _told(Value.__eq__), Value.__hash__
 
 
 class WatchedFloat(float):

@@ -6,11 +6,15 @@ import inspect
 import math
 import reprlib
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from numbers import Real
 from typing import Any
 
 from .op import Op
+
+_is_quiet = ContextVar("is_quiet", default=False)
 
 
 def is_number(candidate: Any) -> bool:
@@ -42,13 +46,23 @@ def describe(anything: object) -> str:
 def warn_if_newly_not_finite(op: Op, numbers: Sequence[float], out: float) -> None:
     """Warn at the op that makes an inf or a nan, and not at each one that passes it on."""
     passed_on = math.isnan if math.isnan(out) else math.isinf
-    if math.isfinite(out) or any(map(passed_on, numbers)):
+    if math.isfinite(out) or _is_quiet.get() or any(map(passed_on, numbers)):
         return
     level, frame = 1, inspect.currentframe()
     while frame and frame.f_globals.get("__package__", "") in _OUR_PACKAGES:
         level, frame = level + 1, frame.f_back
     operands = reprlib.repr(list(numbers))[1:-1]
     warnings.warn(f"{op.name}({operands}) gives {out}", RuntimeWarning, stacklevel=level)
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Without that warning, in this thread alone. Python's own filters are shared by all."""
+    before = _is_quiet.set(True)
+    try:
+        yield
+    finally:
+        _is_quiet.reset(before)
 
 
 _OUR_PACKAGES = ("micrograd_mlp", "micrograd_mlp.engine", "micrograd_mlp.nn")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -15,6 +14,7 @@ from ..compiler.lowering import update_program
 from ..compiler.machine import Order
 from ..compiler.refusal import TraceError
 from ..compiler.trace import Tracer
+from ..engine.checks import quietly
 from ..nn import Module
 from ..nn.mlp import is_standard
 from ..optim import Optimizer
@@ -35,22 +35,25 @@ class CompiledTrainer(Trainer):
         epochs: int,
     ) -> None:
         super().__init__(task, new_optimizer, batch_size)
-        tracer = Tracer(
+        self._tracer = Tracer(
             lambda x, target: [task.sample_loss(x, target)],
             gradient=True,
             trainable=self.parameters,
             takes_floats=True,
             trusted=_is_all_ours(task.net) and task.loss in LOSSES.values(),
         )
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", RuntimeWarning)  # divergence gets one clear error
-            trace = tracer.trace(task.X, task.targets)
+        self._batches, self._epochs = -(-len(task.X) // batch_size), epochs
+        self._has_started = False
+        self._compile(backend)
+
+    def _compile(self, backend: str) -> None:
+        with quietly(), np.errstate(all="ignore"):  # divergence gets one clear error
+            self._trace = trace = self._tracer.trace(self.task.X, self.task.targets)
         assert trace.gradient is not None
-        self._trace, self._batches = trace, -(-len(task.X) // batch_size)
-        update = update_program(new_optimizer().update(), len(self.parameters))
-        steps = epochs * self._batches
-        self._machine = machine_for(backend, trace.gradient, batch_size, steps, update)
-        self._judge = machine_for("numpy", trace.forward, len(task.X))
+        update = update_program(self.new_optimizer().update(), len(self.parameters))
+        steps = self._epochs * self._batches
+        self._machine = machine_for(backend, trace.gradient, self.batch_size, steps, update)
+        self._judge = machine_for("numpy", trace.forward, len(self.task.X))
         self.backend = self._machine.backend
         # The program keeps each layer's weights together, so it has an order of its own.
         slots = dict(zip(trace.parameters, range(len(self.parameters)), strict=True))
@@ -59,6 +62,9 @@ class CompiledTrainer(Trainer):
         self._numbers[:] = trace.numbers()
 
     def start(self) -> None:
+        if self._has_started and not self._tracer.trusted:
+            self._compile(self.backend)  # `reset` may have changed more than the parameters
+        self._has_started = True
         self._machine.load(self._trace.numbers())
 
     def run(self, epochs: int, orders: Order | None, losses: list[float]) -> None:

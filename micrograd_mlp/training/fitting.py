@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.checks import as_float, describe
+from ..engine.checks import as_float, describe, quietly
 from ..engine.recording import is_recording
 from ..nn import Module
 from ..nn.initial import whole_number
@@ -122,8 +122,7 @@ def _best_run(
         raise ValueError("the network has a weight that is nan or inf: start from a new one")
     runs: list[tuple[History, Array]] = []
     try:
-        with warnings.catch_warnings(), np.errstate(all="ignore"):
-            warnings.simplefilter("ignore", RuntimeWarning)  # divergence gets one clear error
+        with quietly(), np.errstate(all="ignore"):  # divergence gets one clear error
             for attempt in range(restarts + 1):
                 if attempt:
                     net.reset(int(shuffler.integers(2**63)))

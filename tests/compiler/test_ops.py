@@ -183,3 +183,37 @@ def test_a_sum_before_a_threshold_rounds_as_this_pythons_sum_does(
             monkeypatch.setattr("micrograd_mlp.compiler.native.backend._compiled", {})
     f = batched(lambda row: dot([1e16, 1.0, -1e16], row, -0.5).step(), backend)
     assert f([[1, 1, 1], [1, 0, 1]]).tolist() == ([1, 0] if compensated else [1, 1])
+
+
+@pytest.mark.parametrize("rows", [[math.nan], [math.inf, 1, math.nan]])
+def test_a_lone_weight_of_zero_hides_no_nan(rows, backend):
+    def outcome(backend):
+        a, b = Value(0.0), Value(1.0)
+        f = batched(lambda row: dot([a], [dot([b], row)]), backend)
+        return [*f(rows), f.backward(rows), a.grad, b.grad]
+
+    np.testing.assert_equal(outcome(backend), outcome("scalar"))
+
+
+@pytest.mark.parametrize("last", [math.nan, 0])
+def test_a_nan_in_the_traced_row_does_not_change_the_formula_of_bce(last, backend):
+    f = batched(lambda row: losses.bce(row[0].sigmoid(), 0), backend)
+    assert f([math.nan, 50, last])[1] == 50
+
+
+from_zero_on = define_op(
+    "from_zero_on", lambda m, x: m.where(x > 0, x + 1, 0), [lambda m, x, out: m.greater(x, 0)]
+)
+
+
+@pytest.mark.parametrize(
+    "bend", [Value.relu, Value.leaky_relu, abs, lambda z: maximum(z, 0), from_zero_on]
+)
+def test_weights_set_by_hand_fall_on_the_same_side_of_a_kink(bend, backend):
+    def outcome(backend):
+        *ws, b = parameters = [Value(w) for w in (0.1, -0.1, 0.2, 0.3)]
+        f = batched(lambda row: bend(dot(ws, row, b)), backend)
+        X = list(itertools.product(range(-4, 8), repeat=3))
+        return [*f(X), f.backward(X), *(p.grad for p in parameters)]
+
+    assert_close(outcome(backend), outcome("scalar"))

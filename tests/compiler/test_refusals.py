@@ -162,6 +162,7 @@ class Scaled(Module):
     "feature",
     [
         lambda x: float(x[0] == x[1]),
+        lambda x: float(np.array(x)[0] == 6 - np.array(x)[1]),
         lambda x: {0.0: 5.0}.get(x[1], 1.0),
         lambda x: 2.0 if x[0] - x[1] in {-2.0} else 1.0,
         lambda x: x[0] if isinstance(x[0], float) else 0.0,

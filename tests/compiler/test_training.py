@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+import warnings
 
 import numpy as np
 import pytest
@@ -243,3 +244,43 @@ def test_native_code_is_never_handed_an_array_that_does_not_fit():
     ]:
         with pytest.raises(ValueError, match="shape, type or layout"):
             machine.descend(tables, order, size, np.empty(1))
+
+
+def test_a_restart_that_changes_more_than_the_parameters(backend):
+    class RandomFeatures(Module):
+        def __init__(self):
+            self.head, self.scale = Layer(1, 1, "sigmoid", seed=0), 0.0
+
+        def __call__(self, x):
+            return self.head([self.scale * x[0]])
+
+        def reset(self, seed):
+            self.head.reset(seed)
+            self.scale = 1.0
+
+    assert_trains_alike(RandomFeatures, [-2, -1, 1, 3], [0, 0, 1, 1], backend, restarts=1, lr=1)
+
+
+def test_fits_that_overlap_in_two_threads_silence_no_warning_afterwards():
+    """The first to begin is the first to end, which `warnings.catch_warnings` cannot undo."""
+    begun, may_end = [[threading.Event(), threading.Event()] for _ in range(2)]
+
+    def train(number):
+        def loss(output, target):
+            begun[number].set()
+            may_end[number].wait(10)
+            return (output - target) ** 2
+
+        fit(MLP(1, [1], seed=0), [1, 2], [3, 4], loss=loss, epochs=9, backend="numpy")
+
+    threads = [threading.Thread(target=train, args=[number]) for number in range(2)]
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        for thread, event in zip(threads, begun, strict=True):
+            thread.start()
+            event.wait(10)
+        for thread, event in zip(threads, may_end, strict=True):
+            event.set()
+            thread.join()
+        Value(-1.0).log()
+    assert [str(warning.message) for warning in caught] == ["log(-1.0) gives nan"]
