@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import math
 import sys
-import warnings
 from collections.abc import Callable, Iterable
 
 from .backward import computed_nodes
-from .checks import as_float, describe
+from .checks import as_float, describe, quietly
 from .functions import as_sequence
 from .higher_order import grad
 from .recording import is_recording
@@ -80,8 +79,7 @@ def _finite_difference(
     def at(position: float) -> float:
         leaf._data = position
         try:
-            with warnings.catch_warnings():  # a step may leave the function's domain
-                warnings.simplefilter("ignore", RuntimeWarning)
+            with quietly():  # a step may leave the function's domain
                 return _call(function, leaves).data
         finally:
             leaf._data = x

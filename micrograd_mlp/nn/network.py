@@ -61,10 +61,10 @@ class Network(Module):
 
     def reset(self, seed: Seed = None) -> None:
         """Give the same parameters fresh starting numbers, by the `init` they were made with."""
-        rng = generator(seed)
+        rng, trainable = generator(seed), set(self.parameters())
         for layer in self.grid():
             for neuron in layer:
-                neuron._redraw(rng)
+                neuron._redraw(rng, trainable)
 
     def summary(self) -> str:
         """A table of the layers."""

@@ -105,10 +105,12 @@ class Neuron(Network):
         if self.b is not None:
             self.b.data = bias
 
-    def _redraw(self, rng: Any) -> None:
-        # Zeros again would only repeat the same run.
-        init = "auto" if self._init == "zeros" else self._init
-        self._assign(*starting_point(init, self._unit.layer, rng))
+    def _redraw(self, rng: Any, trainable: set[Value]) -> None:
+        init = "auto" if self._init == "zeros" else self._init  # zeros would repeat the same run
+        weights, bias = starting_point(init, self._unit.layer, rng)
+        for parameter, number in [*zip(self.w, weights, strict=False), (self.b, bias)]:
+            if parameter in trainable:
+                parameter.data = number
 
 
 def layer_tag(nin: int, width: int, activation: Any, nonlin: bool | None) -> LayerTag:

@@ -46,6 +46,17 @@ def test_restarts_solve_xor_for_every_seed(activation):
     assert 0 in counts and max(counts) > 1
 
 
+def test_restarts_leave_frozen_layers_alone():
+    class HeadOnly(MLP):
+        def parameters(self):
+            return self.layers[-1].parameters()
+
+    net = HeadOnly(2, [2, 1], output="sigmoid", seed=0)
+    body = net.layers[0].weights
+    assert fit(net, *datasets.circles(), epochs=5, restarts=2).restarts == 2
+    assert (net.layers[0].weights == body).all()
+
+
 def test_restarts_keep_the_best_run():
     def final_loss(restarts):
         net = Neuron(2, "sigmoid", seed=0)
