@@ -10,6 +10,7 @@ import numpy as np
 
 from micrograd_mlp.engine import Value, grad
 from micrograd_mlp.engine.checks import describe
+from micrograd_mlp.engine.recording import require_gradients
 from micrograd_mlp.nn import Network
 from micrograd_mlp.nn.activations import Activation, ActivationLike, as_activation
 from micrograd_mlp.nn.mlp import layers_of
@@ -19,7 +20,7 @@ from micrograd_mlp.training import History
 from micrograd_mlp.training.task import Loss, make_task
 
 from .axes import add_grid, axes_for
-from .probing import backward_of, put_back_afterwards, require_gradients
+from .probing import backward_of, put_back_afterwards
 from .style import GRADIENT, INK, MUTED, SERIES
 
 if TYPE_CHECKING:

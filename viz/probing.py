@@ -10,14 +10,8 @@ import numpy as np
 
 from micrograd_mlp.compiler import batched
 from micrograd_mlp.engine.backward import computed_nodes
-from micrograd_mlp.engine.recording import is_recording
 from micrograd_mlp.training.task import LOSSES, Task
 from micrograd_mlp.training.trainer import add_gradient
-
-
-def require_gradients(who: str) -> None:
-    if not is_recording():
-        raise ValueError(f"{who} needs gradients: call it outside no_grad()")
 
 
 @contextmanager

@@ -11,12 +11,13 @@ import numpy as np
 from micrograd_mlp.compiler import batched
 from micrograd_mlp.engine import Value
 from micrograd_mlp.engine.checks import describe
+from micrograd_mlp.engine.recording import require_gradients
 from micrograd_mlp.reading.text import MINUS, number
 from micrograd_mlp.training import History, Snapshot
 from micrograd_mlp.training.task import Task
 
 from .pages import Page, make_page
-from .probing import backward_of, put_back_afterwards, require_gradients
+from .probing import backward_of, put_back_afterwards
 from .replay_network import NetworkView
 from .replay_plane import PlaneView, spread
 from .style import SERIES

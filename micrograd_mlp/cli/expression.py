@@ -6,13 +6,14 @@ import argparse
 import difflib
 import math
 import re
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from ..engine import Value, ops
+from ..engine.checks import quietly
 from ..engine.op import BUILT_IN, Op
 from ..engine.value import Constant, apply
+from ..nn.activations import DEFAULT_ALPHA
 from ..reading.text import printable
 
 MAX_NESTING = 100
@@ -27,7 +28,6 @@ FUNCTIONS = {name: BUILT_IN[name] for name in (*_ONE_OPERAND, "leaky_relu", "elu
     "minimum": ops.MINIMUM,
 }
 CONSTANTS = {"pi": math.pi, "π": math.pi, "e": math.e}
-_DEFAULT_ALPHA = {ops.LEAKY_RELU: ops.LEAKY_RELU_ALPHA, ops.ELU: ops.ELU_ALPHA}
 _SUMS = {"+": ops.ADD, "-": ops.SUB, "−": ops.SUB}
 _PRODUCTS = {"*": ops.MUL, "·": ops.MUL, "×": ops.MUL, "/": ops.DIV}
 
@@ -53,8 +53,7 @@ def parse(expression: str, leaves: Mapping[str, Value]) -> Value:
     -8.0
     """
     parser = _Parser(expression, leaves)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", RuntimeWarning)  # an inf or a nan is there to be seen
+    with quietly():  # an inf or a nan is there to be seen
         result = parser.sum()
     parser.expect("", "an operator such as + or *")
     if unused := [name for name in leaves if name not in parser.used]:
@@ -163,8 +162,8 @@ class _Parser:
         while self._take(","):
             operands.append(self.sum())
         self.expect(")", "an operator or )")
-        if op in _DEFAULT_ALPHA and len(operands) == 1:
-            operands.append(Constant(_DEFAULT_ALPHA[op]))
+        if op.name in DEFAULT_ALPHA and len(operands) == 1:
+            operands.append(Constant(DEFAULT_ALPHA[op.name]))
         if len(operands) != len(op.derivatives):
             count = len(op.derivatives)
             raise self._fault(token, f"{name} takes {count} operand(s), not {len(operands)}")

@@ -11,7 +11,7 @@ import numpy as np
 from ..engine import Value, dot
 from ..engine.checks import describe, is_number
 from ..engine.functions import as_sequence
-from ..engine.recording import is_recording
+from ..engine.recording import require_gradients
 from ..engine.value import as_value
 from ..tables import Array, as_table
 from .choice import check_backend, machine_for
@@ -45,8 +45,7 @@ class Batched:
 
     def backward(self, X: Any) -> float:
         """The mean of all results. Its gradient is added to `.grad` of the Values they use."""
-        if not is_recording():
-            raise ValueError("backward needs gradients: call it outside no_grad()")
+        require_gradients("backward")
         table = as_table(X, finite=False)
         trace = self._trace(Tracer(self._mean, gradient=True), table)
         if trace is None or trace.gradient is None:

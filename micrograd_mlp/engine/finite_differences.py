@@ -10,7 +10,7 @@ from .backward import computed_nodes
 from .checks import as_float, describe, quietly
 from .functions import as_sequence
 from .higher_order import grad
-from .recording import is_recording
+from .recording import require_gradients
 from .value import Value
 
 # No one step suits every function: a long one misses sharp bends, a short one drowns in rounding.
@@ -32,8 +32,7 @@ def gradcheck(
     >>> gradcheck(lambda a, c: (a * c).exp(), [0.5, 2.0])
     True
     """
-    if not is_recording():
-        raise ValueError("gradcheck needs gradients: call it outside no_grad()")
+    require_gradients("gradcheck")
     point = as_sequence(point, "the point")
     leaves = [_as_leaf(coordinate) for coordinate in point]
     result = _call(function, leaves)

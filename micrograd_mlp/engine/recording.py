@@ -23,6 +23,12 @@ def is_recording() -> bool:
     return get_ident() not in paused_threads
 
 
+def require_gradients(who: str) -> None:
+    """Refuse work that would find every gradient to be 0, because nothing is being recorded."""
+    if not is_recording():
+        raise ValueError(f"{who} needs gradients: call it outside no_grad()")
+
+
 @contextmanager
 def no_grad() -> Iterator[None]:
     """Within the block, and in this thread alone, every result is a leaf.

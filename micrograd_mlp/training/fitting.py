@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..engine.checks import as_float, describe, quietly
-from ..engine.recording import is_recording
+from ..engine.recording import require_gradients
 from ..nn import Module
 from ..nn.initial import whole_number
 from ..nn.mlp import is_standard
@@ -71,8 +71,7 @@ def fit(
     >>> fit(net, *datasets.xor(), restarts=20).accuracy
     1.0
     """
-    if not is_recording():
-        raise ValueError("fit needs gradients: call it outside no_grad()")
+    require_gradients("fit")
     seed = random.getrandbits(64) if seed is None else whole_number(seed, "seed", least=0)
     shuffler = np.random.default_rng(seed)
     task, held_out = _split(make_task(net, X, y, loss), validation, shuffler)

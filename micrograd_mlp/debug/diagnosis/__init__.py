@@ -11,7 +11,7 @@ import numpy as np
 from ...compiler import PlainValuesWarning
 from ...engine import Value
 from ...engine.ops import ADD
-from ...engine.recording import is_recording
+from ...engine.recording import require_gradients
 from ...nn import Module
 from ...nn.parameter import Parameter
 from ...reading.names import caller_variables
@@ -52,8 +52,7 @@ def diagnose(
         warnings.simplefilter("ignore", PlainValuesWarning)
         if isinstance(subject, Value):
             return Findings(_in_graph(subject, parameters, caller_variables()))
-        if not is_recording():
-            raise ValueError("diagnose needs gradients: call it outside no_grad()")
+        require_gradients("diagnose")
         return Findings(_in_network(make_task(subject, X, y, loss), getattr(X, "columns", None)))
 
 
@@ -99,18 +98,19 @@ def _in_evidence(
     # Most biases still at their starting 0: it is untrained, and any success is luck.
     biases = [p._data for p in evidence.leaves if isinstance(p, Parameter) and p._input is None]
     has_learnt = error_left < 0.5 and biases.count(0) <= len(biases) / 2
+    is_nearly_perfect = has_learnt and error_left < 0.1
     yield from graph_checks.disconnected(evidence, names)
     yield from graph_checks.stale_gradients(evidence, names, task)
     for stage in evidence.stages:
         yield from layer_checks.linear_collapse(stage)
         yield from layer_checks.symmetric_weights(stage, has_learnt)
-        if not (has_learnt and error_left < 0.1):
+        if not is_nearly_perfect:
             yield from layer_checks.dead_relu(stage, has_learnt)
         if not has_learnt:
             yield from layer_checks.saturated(stage)
     if evidence.stages and not has_learnt:
         yield from layer_checks.vanishing_gradient(evidence.stages)
-    if not (has_learnt and error_left < 0.1):
+    if not is_nearly_perfect:
         yield from unscaled
 
 
