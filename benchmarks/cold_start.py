@@ -1,7 +1,5 @@
 """Seconds from starting Python to a trained network, and the time that compiling takes."""
 
-from __future__ import annotations
-
 import subprocess
 import sys
 from functools import partial

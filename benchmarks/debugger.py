@@ -1,7 +1,5 @@
 """How long the debugger and the replay keep a learner waiting, and at ten times the size."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable
 

@@ -1,7 +1,5 @@
 """The estimators beside scikit-learn's own MLP, both with their defaults, by cross-validation."""
 
-from __future__ import annotations
-
 import warnings
 from functools import partial
 from typing import Any

@@ -1,7 +1,5 @@
 """Every public function and command, at a usual size and at ten times that."""
 
-from __future__ import annotations
-
 import copy
 import pickle
 import subprocess

@@ -4,8 +4,6 @@ Each contender takes a `Job` and gives `train(steps)`, which starts from the job
 full-batch steps in float64, and returns the loss before the last of them.
 """
 
-from __future__ import annotations
-
 import os
 import warnings
 from collections.abc import Callable
@@ -123,7 +121,9 @@ def jax_under_jit(job: Job) -> Train:
         value, gradients = jax.value_and_grad(loss)(weights, X)
         if not job.is_adam:
             return [w - job.lr * g for w, g in zip(weights, gradients, strict=True)], [], [], value
-        new = map(partial(job.adam, jnp, step=number), weights, gradients, means, squares)
+        new = map(
+            partial(job.adam, jnp, step=number), weights, gradients, means, squares, strict=False
+        )
         return *map(list, zip(*new, strict=True)), value
 
     @jax.jit

@@ -1,7 +1,5 @@
 """How long `draw` takes, from a finished graph to SVG text. Run: python benchmarks/pictures.py"""
 
-from __future__ import annotations
-
 import random
 import subprocess
 import sys

@@ -1,7 +1,5 @@
 """`fit` on plain Values, beside the same training written with the micrograd package."""
 
-from __future__ import annotations
-
 import math
 import random
 import sys

@@ -1,7 +1,5 @@
 """Side-by-side timing, with the garbage collector on."""
 
-from __future__ import annotations
-
 import gc
 import time
 import tracemalloc

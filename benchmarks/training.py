@@ -4,8 +4,6 @@ python benchmarks/training.py                  # the usual shapes, and some odd 
 python benchmarks/training.py 13-37-5:50 ...   # these shapes, with these numbers of rows
 """
 
-from __future__ import annotations
-
 import itertools
 import math
 import sys

@@ -1,7 +1,5 @@
 """Plain Values beside the micrograd package: build the graph, `backward`, free it."""
 
-from __future__ import annotations
-
 import math
 import random
 import sys

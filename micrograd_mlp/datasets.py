@@ -7,8 +7,6 @@ The same seed gives the same points, and the classes are mixed, so any slice is 
 ((200, 2), (200,))
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from typing import Any

@@ -1,7 +1,5 @@
 """The message for an optional dependency that is not installed."""
 
-from __future__ import annotations
-
 
 def how_to_install(feature: str, package: str, extra: str) -> str:
     """Why `feature` cannot run, with the line that installs what it needs."""

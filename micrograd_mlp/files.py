@@ -1,7 +1,5 @@
 """Writing a file without ever leaving half of one."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import tempfile

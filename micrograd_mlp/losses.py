@@ -4,8 +4,6 @@ None of them makes a decision from a Value's number, so the compiler runs them a
 look at a number only to refuse it.
 """
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -4,8 +4,6 @@ Each is one pure function over `m`, from a parameter, its gradient and its state
 parameter and state. `step()` calls it on floats, and the compiler runs the same function.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """scikit-learn estimators: thin layers over `fit`, for pipelines, cross-validation and searches."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from numbers import Integral

@@ -1,7 +1,5 @@
 """Saving a network as readable JSON, and loading it again. Loading runs no code."""
 
-from __future__ import annotations
-
 import json
 import math
 from pathlib import Path
@@ -42,7 +40,7 @@ def load(path: PathLike) -> Network:
     """The network that `save` wrote to `path`. It predicts the same numbers, bit for bit."""
     try:
         document = json.loads(Path(path).expanduser().read_bytes())
-    except (FileNotFoundError, IsADirectoryError):
+    except FileNotFoundError, IsADirectoryError:
         raise NoSuchFileError(f"there is no file {path} to load") from None
     except (ValueError, RecursionError) as error:
         raise ValueError(f"{path} is damaged, or is not a saved network: {error}") from None

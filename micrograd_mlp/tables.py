@@ -1,7 +1,5 @@
 """Data as people hold it (lists, tuples, arrays, data frames), as one checked table of floats."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
@@ -40,7 +38,7 @@ def as_table(data: Any, name: str = "X", finite: bool = True) -> Array:
         _refuse_what_is_not_a_number(cells, place)
     table = np.ascontiguousarray(cells, dtype=np.float64)
     if finite and not np.isfinite([table.min(), table.max()]).all():
-        row, column = np.argwhere(~np.isfinite(table))[0]
+        row, column = np.argwhere(~np.isfinite(table))[0].tolist()
         fault = "is empty or nan" if np.isnan(table[row, column]) else "is infinite"
         raise ValueError(f"{place(row, column)} {fault}: fill it in, or drop the row")
     return table
@@ -121,6 +119,6 @@ def _is_numeric(cell: Any) -> bool:
 def _reads_as_number(cell: Any) -> bool:
     try:
         float(str(cell))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return False
     return isinstance(cell, str)

@@ -1,7 +1,5 @@
 """To and from PyTorch: step through a small model here, or take a network from here to a GPU."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from .extras import how_to_install

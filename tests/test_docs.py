@@ -23,13 +23,13 @@ pages = pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
 def modules():
     for prefix, folder in [("micrograd_mlp", "micrograd_mlp"), ("micrograd_mlp.viz", "viz")]:
         for path in sorted((ROOT / folder).rglob("*.py")):
-            if ">>> " in path.read_text(encoding="utf-8"):
+            if ">>> " in path.read_text():
                 parts = path.relative_to(ROOT / folder).with_suffix("").parts
                 yield ".".join([prefix, *parts]).removesuffix(".__init__")
 
 
 def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)
 
 
 def need_extras_named_in(text):
@@ -62,19 +62,19 @@ def test_the_examples_on_a_page(page, capsys):
     for line in "".join(blocks(page, "sh")).splitlines():
         if line.startswith("micrograd-mlp"):
             command = [sys.executable, "-m", "micrograd_mlp", *shlex.split(line, comments=True)[1:]]
-            printed += subprocess.check_output(command, stdin=subprocess.DEVNULL, encoding="utf-8")
+            printed += subprocess.check_output(command, stdin=subprocess.DEVNULL, text=True)
     for shown in blocks(page, "text"):
         assert shown in printed
 
 
 @pages
 def test_links_lead_somewhere(page):
-    for target in re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text(encoding="utf-8")):
+    for target in re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text()):
         assert (page.parent / target).exists(), target
 
 
 def test_the_reference_lists_every_public_name():
-    reference = (ROOT / "docs/reference.md").read_text(encoding="utf-8")
+    reference = (ROOT / "docs/reference.md").read_text()
     rooms = ["", ".losses", ".optim", ".datasets", ".debug"]
     for room in rooms:
         for name in importlib.import_module(micrograd_mlp.__name__ + room).__all__:

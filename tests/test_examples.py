@@ -71,7 +71,7 @@ def in_a_scratch_folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("lesson", sorted(EXAMPLES.glob("[0-9]*.py")), ids=lambda path: path.stem)
 def test_a_lesson_concludes_what_it_says(lesson, tmp_path):
-    number, text = lesson.name[:2], lesson.read_text(encoding="utf-8")
+    number, text = lesson.name[:2], lesson.read_text()
     assert re.match(rf"# %% \[markdown\]\n# # {int(number)}\. .*\?\n", text) and "**Try:**" in text
     assert CONCLUSIONS[number](**runpy.run_path(str(lesson)))
     assert list(tmp_path.glob(f"{number}_*"))

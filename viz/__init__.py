@@ -1,23 +1,20 @@
 """Pictures of graphs and networks, and plots of what networks learn.
 
-`draw` goes in four steps: a *scene* says what is shown (`scalar_level`, `neuron_level`,
-`layer_level`); a *placement* says where (`cards`, `placing`, and `layout`, which asks Graphviz); a
-*drawing* is the marks on the paper (`painting`, `arrows`); and `svg` or `printing` writes those
-out. `Picture` tells how a page finds each Value in the SVG.
+`diagram/` draws graphs, `plots/` holds the matplotlib plots, and `pages/` the interactive pages.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .drawing import draw, draw_midway
+from .diagram.draw import draw, draw_midway
+from .diagram.picture import Picture
+from .diagram.scene import Place, Product
 from .pages import Page, make_page
-from .picture import Picture
-from .scene import Place, Product
 
 if TYPE_CHECKING:
-    from .curve_plots import plot_activations, plot_gradients, plot_history
-    from .plane_plots import plot_boundary, plot_hidden
-    from .replaying import replay
+    from .pages.replay import replay
+    from .plots.curves import plot_activations, plot_gradients, plot_history
+    from .plots.plane import plot_boundary, plot_hidden
 
 __all__ = [
     "Page",
@@ -37,12 +34,12 @@ __all__ = [
 
 # These load on first use, so that `draw` does not wait for NumPy.
 _HOMES = {
-    "plot_activations": "curve_plots",
-    "plot_boundary": "plane_plots",
-    "plot_gradients": "curve_plots",
-    "plot_hidden": "plane_plots",
-    "plot_history": "curve_plots",
-    "replay": "replaying",
+    "plot_activations": "plots.curves",
+    "plot_boundary": "plots.plane",
+    "plot_gradients": "plots.curves",
+    "plot_hidden": "plots.plane",
+    "plot_history": "plots.curves",
+    "replay": "pages.replay",
 }
 
 if not TYPE_CHECKING:

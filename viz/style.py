@@ -4,8 +4,6 @@ The hues are told apart by colour-blind readers, and no meaning rests on hue alo
 its own outline, and a negative weight is dashed. So a picture also prints in grey.
 """
 
-from __future__ import annotations
-
 import unicodedata
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The `micrograd-mlp` command. Each subcommand is a module with `add_arguments` and `run`."""
 
-from __future__ import annotations
-
 import argparse
 import io
 import os
@@ -11,7 +9,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from .. import __version__
-from ..reading.text import printable
+from ..graph.text import printable
 
 COMMANDS = {
     "xor": "train a 2-2-1 network on XOR, print its truth table, and draw it",

@@ -1,10 +1,8 @@
 """`micrograd-mlp draw`: an expression, with its values and gradients, as a picture."""
 
-from __future__ import annotations
-
 import argparse
 
-from ..reading.text import number
+from ..graph.text import number
 from ..viz import draw
 from . import expression
 

@@ -1,7 +1,5 @@
 """Mathematics typed on the command line, as a graph. It is parsed here, and never run as Python."""
 
-from __future__ import annotations
-
 import argparse
 import difflib
 import math
@@ -13,8 +11,8 @@ from ..engine import Value, ops
 from ..engine.checks import quietly
 from ..engine.op import BUILT_IN, Op
 from ..engine.value import Constant, apply
+from ..graph.text import printable
 from ..nn.activations import DEFAULT_ALPHA
-from ..reading.text import printable
 
 MAX_NESTING = 100
 

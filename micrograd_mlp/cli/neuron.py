@@ -1,15 +1,13 @@
 """`micrograd-mlp neuron`: one neuron, forward and backward, in numbers and as a picture."""
 
-from __future__ import annotations
-
 import argparse
 
 from ..engine import Value
 from ..engine.ops import DOT
+from ..graph.formulas import atom, formula
+from ..graph.text import number
 from ..nn import Neuron
 from ..nn.activations import NAMES
-from ..reading.formulas import atom, formula
-from ..reading.text import number
 from ..viz import draw
 from .options import add_out, out_folder
 

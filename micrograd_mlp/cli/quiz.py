@@ -1,7 +1,5 @@
 """`micrograd-mlp quiz`: ask for each number of a forward and a backward pass."""
 
-from __future__ import annotations
-
 import argparse
 import random
 import sys
@@ -10,7 +8,7 @@ import textwrap
 from ..debug import Step
 from ..exercises.marking import is_right, right_answers
 from ..exercises.problems import Problem, network_problem, neuron_problem
-from ..reading.text import number
+from ..graph.text import number
 from .options import add_seed
 
 

@@ -1,7 +1,5 @@
 """`micrograd-mlp step`: the debugger, on an expression."""
 
-from __future__ import annotations
-
 import argparse
 
 from ..debug import Debugger

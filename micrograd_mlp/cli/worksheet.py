@@ -1,7 +1,5 @@
 """`micrograd-mlp worksheet`: printable questions, and their answer key."""
 
-from __future__ import annotations
-
 import argparse
 
 from ..exercises.worksheet import pages

@@ -1,7 +1,5 @@
 """`micrograd-mlp xor`: train a 2-2-1 network, print its truth table, and show how it works."""
 
-from __future__ import annotations
-
 import argparse
 import io
 import sys

@@ -6,7 +6,7 @@ become one instruction of a `program.py`), `lowering.py` (its gradient), and the
 """
 
 from .batching import Batched, batched
-from .program import Program
+from .ir.program import Program
 from .refusal import PlainValuesWarning, TraceError
 
 __all__ = ["Batched", "PlainValuesWarning", "Program", "TraceError", "batched"]

@@ -1,7 +1,5 @@
 """`batched`: a function of one row, run over a whole table."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from typing import Any
@@ -14,10 +12,10 @@ from ..engine.functions import as_sequence
 from ..engine.recording import require_gradients
 from ..engine.value import as_value
 from ..tables import Array, as_table
-from .choice import check_backend, machine_for
-from .program import Program
+from .backends.choice import check_backend, machine_for
+from .ir.program import Program
 from .refusal import TraceError, fall_back
-from .trace import Trace, Tracer
+from .tracing.trace import Trace, Tracer
 
 
 class Batched:

@@ -1,7 +1,5 @@
 """How the compiler says no."""
 
-from __future__ import annotations
-
 import inspect
 import warnings
 from types import FrameType

@@ -1,7 +1,5 @@
 """Backpropagation: the chain rule, applied to every edge from the result back to the leaves."""
 
-from __future__ import annotations
-
 from math import isfinite
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any

@@ -1,7 +1,5 @@
 """What counts as a number, and the warning for a result that has stopped being one."""
 
-from __future__ import annotations
-
 import inspect
 import math
 import reprlib

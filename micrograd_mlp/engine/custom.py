@@ -1,7 +1,5 @@
 """Adding an operation of one's own."""
 
-from __future__ import annotations
-
 import inspect
 from collections.abc import Sequence
 from typing import Any
@@ -67,7 +65,7 @@ def define_op(name: str, forward: Rule, derivatives: Sequence[Rule | None]) -> C
 def _check_signature(function: Any, what: str, parameters: list[str]) -> None:
     try:
         inspect.signature(function).bind(*parameters)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise TypeError(
             f"{what} must be a function of ({', '.join(parameters)}), "
             "with one operand for each entry of derivatives"

@@ -1,7 +1,5 @@
 """Checking gradients against the definition of a derivative."""
 
-from __future__ import annotations
-
 import math
 import sys
 from collections.abc import Callable, Iterable

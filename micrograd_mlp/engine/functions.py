@@ -1,7 +1,5 @@
 """Functions of several Values."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Set
 from functools import reduce
 from math import isfinite

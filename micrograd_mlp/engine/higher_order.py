@@ -1,7 +1,5 @@
 """Gradients as Values: the backward pass, itself recorded, so that it can be differentiated."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any
 
@@ -37,7 +35,7 @@ def grad(result: Value, inputs: Iterable[Value]) -> list[Value]:
     for node in reversed(nodes):
         if node not in totals or node.op is None:
             continue
-        arguments = list(map(as_it_was, (*node._operands, node), node._numbers))
+        arguments = list(map(as_it_was, (*node._operands, node), node._numbers, strict=False))
         for index, operand in enumerate(node._operands):
             if operand in wanted and (local := node.op.slope(VALUES, index, arguments)) is not None:
                 share = chain(VALUES, node.op, totals[node], local)

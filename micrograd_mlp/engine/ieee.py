@@ -3,8 +3,6 @@
 The fast paths work on ordinary floats, and come here only when those have raised.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 from functools import partial

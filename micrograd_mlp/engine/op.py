@@ -5,8 +5,6 @@ namespace `m` of named functions. Called on floats it gives `backward` its numbe
 it gives a graph, which can be differentiated again, printed as a formula, or compiled.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any

@@ -1,7 +1,5 @@
 """The op table: every operation, with its derivatives beside it. Each is written only here."""
 
-from __future__ import annotations
-
 import math
 import operator
 from collections.abc import Callable, Sequence
@@ -60,7 +58,7 @@ def _pow_slope_for_exponent(m: Namespace, a: Any, b: Any, out: Any) -> Any:
 
 
 def weighted_sum(ws: Sequence[float], xs: Sequence[float], bias: float) -> float:
-    total: float = sum(map(operator.mul, ws, xs), bias)
+    total: float = sum(map(operator.mul, ws, xs, strict=False), bias)
     return total
 
 

@@ -5,8 +5,6 @@ on a long chain. So a node first hands them everything behind it, oldest first. 
 nodes then finds its operands already done.
 """
 
-from __future__ import annotations
-
 import threading
 import weakref
 from typing import TYPE_CHECKING, Any

@@ -1,7 +1,5 @@
 """The switch that stops operations from being recorded, and a way to hear of what never is."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from threading import get_ident

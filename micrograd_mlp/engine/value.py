@@ -1,7 +1,5 @@
 """`Value`: a number that remembers how it was computed."""
 
-from __future__ import annotations
-
 import itertools
 import operator
 from collections.abc import Callable, Sequence

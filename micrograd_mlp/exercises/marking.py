@@ -1,7 +1,5 @@
 """Deciding whether a typed answer is right."""
 
-from __future__ import annotations
-
 import math
 import re
 from decimal import Decimal
@@ -9,7 +7,7 @@ from typing import Any
 
 from ..debug import Step
 from ..engine import ieee
-from ..reading.text import number
+from ..graph.text import number
 
 _DECIMAL = r"[-+]?(?:\d{1,20}\.?\d{0,20}|\.\d{1,20})(?:e[-+]?\d{1,2})?"
 

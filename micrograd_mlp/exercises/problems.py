@@ -1,14 +1,12 @@
 """Small networks with small numbers, drawn from a seed."""
 
-from __future__ import annotations
-
 import random
 from dataclasses import dataclass
 
 from ..debug import Debugger, Step
 from ..engine import Value
+from ..graph.text import number
 from ..nn import MLP, Activation, Layer, Network, Neuron
-from ..reading.text import number
 
 SMALL = (-3, -2, -1, 1, 2, 3)  # no 0, which would leave nothing to work out
 

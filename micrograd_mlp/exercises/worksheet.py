@@ -1,7 +1,5 @@
 """Four exam questions, each with the answer and its working, as printable pages."""
 
-from __future__ import annotations
-
 import random
 import re
 from collections.abc import Iterable
@@ -10,8 +8,8 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from ..debug import Debugger, Step
+from ..graph.text import number
 from ..nn import MLP, Activation, Neuron
-from ..reading.text import number
 from ..tables import Array
 from ..training import fit
 from ..viz import draw
@@ -145,7 +143,7 @@ def _matrices(**named: Array) -> str:
 
 
 def _page(title: str, preamble: str, sections: list[tuple[str, str]]) -> str:
-    style = files(__package__).joinpath("worksheet.css").read_text(encoding="utf-8")
+    style = files(__package__).joinpath("worksheet.css").read_text()
     body = "\n".join(
         f"<section><h2>{count}. {heading}</h2>{content}</section>"
         for count, (heading, content) in enumerate(sections, 1)

@@ -1,7 +1,5 @@
 """The weights that a network starts from."""
 
-from __future__ import annotations
-
 import math
 import operator
 import random

@@ -1,7 +1,5 @@
 """A layer: neurons side by side, all reading the same inputs."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, TypeVar
 

@@ -1,7 +1,5 @@
 """The multi-layer perceptron: layers in a row, each feeding the next."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any, TypeGuard

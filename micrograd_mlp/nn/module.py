@@ -1,7 +1,5 @@
 """`Module`: anything that has parameters."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any

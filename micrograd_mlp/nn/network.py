@@ -1,7 +1,5 @@
 """What `Neuron`, `Layer` and `MLP` have in common: each is a stack of layers of neurons."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -77,7 +75,9 @@ class Network(Module):
             rows.append((str(number), *shape, str(layer[0].activation), f"{count:,}"))
         rows.append(("total", "", "", "", f"{len(self.parameters()):,}"))
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        return "\n".join([repr(self), *("  ".join(map(str.rjust, row, widths)) for row in rows)])
+        return "\n".join(
+            [repr(self), *("  ".join(map(str.rjust, row, widths, strict=False)) for row in rows)]
+        )
 
     def __repr__(self) -> str:
         if not self._is_standard():

@@ -1,7 +1,5 @@
 """One neuron: a weighted sum, then an activation."""
 
-from __future__ import annotations
-
 import math
 from typing import Any, NamedTuple
 

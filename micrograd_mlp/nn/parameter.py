@@ -4,8 +4,6 @@ The tags point from a parameter to its unit and on to its layer, and never back.
 the debugger, given only a result, can find the network in the graph, and there is no cycle.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

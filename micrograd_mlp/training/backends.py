@@ -1,10 +1,8 @@
 """Choosing what runs the arithmetic of `fit` and `predict`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
-from ..compiler.choice import check_backend
+from ..compiler.backends.choice import check_backend
 from ..compiler.refusal import TraceError, fall_back
 from ..nn import Module
 from ..optim import Optimizer

@@ -1,19 +1,17 @@
 """Training and predicting with a compiled program in place of plain Values."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from ..compiler.backends.choice import machine_for
+from ..compiler.backends.machine import Order
 from ..compiler.batching import rows_to_explain
-from ..compiler.choice import machine_for
-from ..compiler.lowering import update_program
-from ..compiler.machine import Order
+from ..compiler.ir.lowering import update_program
 from ..compiler.refusal import TraceError
-from ..compiler.trace import Tracer
+from ..compiler.tracing.trace import Tracer
 from ..engine.checks import quietly
 from ..nn import Module
 from ..nn.mlp import is_standard

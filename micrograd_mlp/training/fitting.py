@@ -1,7 +1,5 @@
 """`fit` and `predict`."""
 
-from __future__ import annotations
-
 import random
 import warnings
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """The record of a training run."""
 
-from __future__ import annotations
-
 import html
 from dataclasses import dataclass, field
 from typing import NamedTuple

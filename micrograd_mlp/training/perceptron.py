@@ -1,7 +1,5 @@
 """Rosenblatt's learning rule. A step has no slope to follow, so it learns from mistakes instead."""
 
-from __future__ import annotations
-
 from collections import deque
 from fractions import Fraction
 from functools import partial

@@ -1,7 +1,5 @@
 """A progress bar for long work that someone is watching."""
 
-from __future__ import annotations
-
 import sys
 import time
 from typing import Any

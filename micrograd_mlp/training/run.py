@@ -1,7 +1,5 @@
 """One run of training, from its first weights to a verdict."""
 
-from __future__ import annotations
-
 import math
 import time
 from collections.abc import Callable

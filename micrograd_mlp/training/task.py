@@ -1,7 +1,5 @@
 """What a network is asked to learn: the checked data, the loss, and what counts as right."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any

@@ -1,7 +1,5 @@
 """The epochs themselves, on plain Values: the loop that a learner would write by hand."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -94,4 +92,4 @@ def plain_outputs(net: Module, X: Array) -> Array:
 
 
 def _sample_losses(task: Task, rows: slice = slice(None)) -> Iterator[Value]:
-    return map(task.sample_loss, task.X[rows].tolist(), task.targets[rows].tolist())
+    return map(task.sample_loss, task.X[rows].tolist(), task.targets[rows].tolist(), strict=False)

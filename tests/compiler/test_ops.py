@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import sys
 
 import numpy as np
 import pytest
@@ -172,17 +171,9 @@ def test_random_graphs(seed, backend):
     assert_close(outcome(backend), outcome("scalar"), rtol=1e-10, atol=1e-12)
 
 
-@pytest.mark.parametrize("compensated", [False, True])
-def test_a_sum_before_a_threshold_rounds_as_this_pythons_sum_does(
-    compensated, backend, monkeypatch
-):
-    if compensated != (sys.version_info >= (3, 12)):
-        module = "numpy_calls" if backend == "numpy" else "native.products"
-        monkeypatch.setattr(f"micrograd_mlp.compiler.{module}.SUM_IS_COMPENSATED", compensated)
-        if backend == "native":
-            monkeypatch.setattr("micrograd_mlp.compiler.native.backend._compiled", {})
+def test_a_sum_before_a_threshold_rounds_as_pythons_sum_does(backend):
     f = batched(lambda row: dot([1e16, 1.0, -1e16], row, -0.5).step(), backend)
-    assert f([[1, 1, 1], [1, 0, 1]]).tolist() == ([1, 0] if compensated else [1, 1])
+    assert f([[1, 1, 1], [1, 0, 1]]).tolist() == [1, 0]
 
 
 @pytest.mark.parametrize("rows", [[math.nan], [math.inf, 1, math.nan]])

@@ -116,7 +116,7 @@ def test_a_users_module_and_loss(make_net, loss, backend):
 
 @pytest.mark.parametrize("batch_size", [600, None])
 def test_a_batch_of_many_blocks(batch_size, backend, monkeypatch):
-    monkeypatch.setattr("micrograd_mlp.compiler.numpy_backend._NUMBERS_AT_ONCE", 1)
+    monkeypatch.setattr("micrograd_mlp.compiler.backends.numpy_machine._NUMBERS_AT_ONCE", 1)
     assert_trains_alike(
         lambda: MLP(9, [4, 1], seed=0), *data(700, 9), backend, batch_size=batch_size, epochs=2
     )
@@ -125,7 +125,7 @@ def test_a_batch_of_many_blocks(batch_size, backend, monkeypatch):
 @pytest.mark.parametrize("unit", [(2, 16), (2, 32), (4, 16), (8, 32)])
 def test_every_width_of_vector(unit, monkeypatch):
     need("llvmlite")
-    monkeypatch.setattr("micrograd_mlp.compiler.native.backend.vector_unit", lambda: unit)
+    monkeypatch.setattr("micrograd_mlp.compiler.backends.native.backend.vector_unit", lambda: unit)
     for batch_size in (2, 91):
         assert_trains_alike(
             lambda: MLP(37, [19, 3], "tanh", "softmax", seed=0),
@@ -145,7 +145,9 @@ def test_the_number_of_threads_changes_no_bit(rows, batch_size, monkeypatch):
     X, y = data(rows, 210, 3)
 
     def losses(backend, threads=1):
-        monkeypatch.setattr("micrograd_mlp.compiler.native.backend.thread_count", lambda: threads)
+        monkeypatch.setattr(
+            "micrograd_mlp.compiler.backends.native.backend.thread_count", lambda: threads
+        )
         net = MLP(210, [353, 50, 3], "tanh", "softmax", seed=0)
         history = fit(net, X, y, epochs=7, lr=0.001, batch_size=batch_size, backend=backend)
         return history.loss + predict(net, X, backend=backend)[:, 0].tolist()
@@ -187,7 +189,7 @@ def test_a_loss_refuses_as_on_plain_values(backend):
 def test_a_structure_is_compiled_once(monkeypatch):
     need("llvmlite")
     fit(MLP(3, [5, 1], seed=0), *data(40, 3), epochs=2, backend="native")
-    monkeypatch.setattr("micrograd_mlp.compiler.native.backend.Library", None)
+    monkeypatch.setattr("micrograd_mlp.compiler.backends.native.backend.Library", None)
     net = MLP(3, [5, 1], seed=1)
     history = fit(net, *data(77, 3), epochs=3, lr=0.007, batch_size=10, backend="native")
     assert history.backend == "native"
@@ -232,7 +234,7 @@ def test_ctrl_c_keeps_the_epochs_that_were_done(backend):
 def test_native_code_is_never_handed_an_array_that_does_not_fit():
     need("llvmlite")
     from micrograd_mlp import batched
-    from micrograd_mlp.compiler.choice import machine_for
+    from micrograd_mlp.compiler.backends.choice import machine_for
 
     table = np.ones((5, 2))
     machine = machine_for("native", batched(sum).program(table, gradient=True), 5)

@@ -97,7 +97,7 @@ def test_the_arithmetic_on_show_can_be_checked_by_hand(seed):
             python = found[1].translate(str.maketrans({"·": "*", "²": "**2", "^": "**"}))
             try:
                 by_hand = eval(python.replace("³", "**3"), functions)
-            except (ArithmeticError, ValueError):
+            except ArithmeticError, ValueError:
                 continue  # on the way through an infinity
             shown = float(found[3])
             assert by_hand == pytest.approx(shown, rel=3e-3), line

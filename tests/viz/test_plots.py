@@ -29,7 +29,7 @@ from micrograd_mlp.viz import (
     plot_hidden,
     plot_history,
 )
-from micrograd_mlp.viz.classes import classes_of
+from micrograd_mlp.viz.plots.classes import classes_of
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ import threading
 import pytest
 
 from micrograd_mlp import Value
-from micrograd_mlp.viz import draw, running_dot
+from micrograd_mlp.viz import draw, run_graphviz
 
 
 def tangle(steps):
@@ -38,7 +38,7 @@ def test_a_child_gives_the_same_picture_and_neither_prints(monkeypatch, children
     y = tangle(20)
     here = draw(y).svg
     assert not children
-    monkeypatch.setattr(running_dot, "_MOST_IN_PROCESS", 0)
+    monkeypatch.setattr(run_graphviz, "_MOST_IN_PROCESS", 0)
     assert draw(y).svg == here and children
     assert capfd.readouterr() == ("", "")
 
@@ -58,7 +58,7 @@ def test_ctrl_c_stops_a_long_layout_and_leaves_nothing_running(children):
     try:
         with pytest.raises(KeyboardInterrupt):
             ctrl_c.start()
-            running_dot.run_dot(minutes_of_work, "pos")
+            run_graphviz.run_dot(minutes_of_work, "pos")
     finally:
         ctrl_c.cancel()
         signal.signal(signal.SIGINT, before)
@@ -66,7 +66,7 @@ def test_ctrl_c_stops_a_long_layout_and_leaves_nothing_running(children):
 
 
 def test_a_layout_past_the_time_limit_is_stopped(monkeypatch, children):
-    monkeypatch.setattr(running_dot, "MOST_SECONDS", 0.001)
+    monkeypatch.setattr(run_graphviz, "MOST_SECONDS", 0.001)
     with pytest.raises(ValueError, match=r'did not finish .* use level="auto"'):
         draw(tangle(300), "scalar")
     assert [child.returncode not in (None, 0) for child in children] == [True]

@@ -3,8 +3,6 @@
 Every page is `shell.html`, `page.css` and `player.js`, and the three files that bear its own name.
 """
 
-from __future__ import annotations
-
 import html
 import json
 from dataclasses import dataclass
@@ -54,4 +52,4 @@ def make_page(kind: str, title: str, data: dict[str, Any], picture: str = "") ->
 
 
 def _read(name: str) -> str:
-    return files(__name__).joinpath(name).read_text(encoding="utf-8")
+    return files(__name__).joinpath(name).read_text()

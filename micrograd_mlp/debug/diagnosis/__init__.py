@@ -1,7 +1,5 @@
 """Why does it not learn?"""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -12,10 +10,10 @@ from ...compiler import PlainValuesWarning
 from ...engine import Value
 from ...engine.ops import ADD
 from ...engine.recording import require_gradients
+from ...graph.names import caller_variables
+from ...graph.text import printable
 from ...nn import Module
 from ...nn.parameter import Parameter
-from ...reading.names import caller_variables
-from ...reading.text import printable
 from ...training import predict
 from ...training.task import Loss, Task, make_task
 from . import graph_checks, layer_checks
@@ -65,7 +63,9 @@ def _in_network(task: Task, columns: Iterable[Any] | None) -> Iterator[Finding]:
     count = min(len(task.X), max(_FEWEST_ROWS, _EDGES_EXAMINED // (len(names) + 100)))
     rows = np.linspace(0, len(task.X) - 1, count).astype(int)
     sample = task.rows(np.union1d(rows, np.flatnonzero(~np.isfinite(outputs).all(axis=1))[:1]))
-    total: Any = sum(map(sample.sample_loss, sample.X.tolist(), sample.targets.tolist()))
+    total: Any = sum(
+        map(sample.sample_loss, sample.X.tolist(), sample.targets.tolist(), strict=False)
+    )
     evidence = Evidence(total / len(sample.X), {})
     labels = _input_names(task.X) if columns is None else [printable(repr(c)) for c in columns]
     unscaled = layer_checks.unscaled_inputs(task.X, labels)

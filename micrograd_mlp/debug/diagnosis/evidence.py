@@ -1,7 +1,5 @@
 """What can be measured on one graph: its gradients, and what each layer does on each row."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -12,8 +10,8 @@ import numpy as np
 from ...engine import Value, ops
 from ...engine.backward import computed_nodes
 from ...engine.value import Constant
-from ...reading.names import name_values
-from ...reading.structure import Firing, LayerPass, layer_passes
+from ...graph.names import name_values
+from ...graph.structure import Firing, LayerPass, layer_passes
 from ...tables import Array
 
 _ACTIVATIONS = (ops.RELU, ops.SIGMOID, ops.TANH)

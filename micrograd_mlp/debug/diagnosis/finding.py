@@ -1,7 +1,5 @@
 """What `diagnose` returns."""
 
-from __future__ import annotations
-
 import html
 from dataclasses import dataclass
 

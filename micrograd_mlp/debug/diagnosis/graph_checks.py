@@ -1,16 +1,14 @@
 """What can go wrong in any graph, network or not."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ...engine import Value, ieee
 from ...engine.backward import START
+from ...graph.formulas import atom, formula
+from ...graph.text import number, printable
 from ...nn.parameter import Parameter
-from ...reading.formulas import atom, formula
-from ...reading.text import number, printable
 from ...training.task import Task
 from .evidence import Evidence
 from .finding import Finding

@@ -4,8 +4,6 @@ Healthy networks have some silent and some saturated units too. So those count o
 network has not learnt, and only beyond what a fresh network shows by chance.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import compress
@@ -13,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ...reading.text import number
+from ...graph.text import number
 from ...tables import HOW_TO_SCALE, unscaled_columns
 from .evidence import Stage
 from .finding import Finding

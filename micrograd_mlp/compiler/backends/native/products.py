@@ -1,0 +1,202 @@
+"""Matrix products and sums over rows, where nearly all of a wide network's time goes.
+
+A product is computed tile by tile. A tile's sums stay in registers from start to finish, and each
+number that is loaded serves a whole line or column of the tile.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from ...ir.program import PRODUCTS, Instruction
+from ..machine import rounding_error
+from .code import Register, Variable, Whole
+from .frame import Frame, totals, transposed
+from .layout import padded
+from .primitives import multiply_add
+
+_LINES, _MOST_LINES = 6, 8  # in the widest tile, and in a narrower one
+_SHALLOW = 3
+
+
+class Product(NamedTuple):
+    """`out[i][j] = bias[i] + Σₖ left[i][k]·right[k][j]`, with j along the lanes."""
+
+    height: int
+    depth: Whole
+    left: Callable[[Whole, Whole], Whole]
+    """The cell of `left[i][k]`. The next two give the cell where a line starts."""
+    right: Callable[[Whole], Whole]
+    out: Callable[[Whole], Whole]
+    columns: int | None = None
+    """None for the rows of the block."""
+    bias: Instruction | None = None
+
+
+def is_shallow(line: Instruction) -> bool:
+    """Whether it is a product with so few terms that it is best done element by element."""
+    is_free = line.kind == "matmul_t" or (line.kind == "matmul" and not line.detail)
+    return is_free and line.operands[1].width <= _SHALLOW
+
+
+def is_tiled(line: Instruction, lanes: int) -> bool:
+    """Whether `multiply` computes it. A narrow outer product would leave most lanes empty."""
+    if line.kind == "outer":
+        return line.operands[0].width > 2 and line.operands[1].width >= lanes
+    return line.kind in PRODUCTS and not (line.detail or is_shallow(line))
+
+
+def one_element(frame: Frame, line: Instruction, element: Whole, row: Whole) -> Register:
+    """Of a shallow product."""
+    product, lanes = _product(frame, line), frame.lanes
+    total = frame.read(product.bias, element, row, lanes) if product.bias else None
+    for k in range(product.depth):
+        left = frame.load(product.left(element, k), 1).resized(lanes)
+        right = frame.load(product.right(k) + row, lanes)
+        total = multiply_add(left, right, total) if total else left * right
+    assert total is not None
+    return total
+
+
+def multiply(frame: Frame, line: Instruction, part: Whole = 0, parts: Whole = 1) -> None:
+    """One of `parts` equal parts of the product's lines."""
+    code, product = frame.code, _product(frame, line)
+    for column, widths in _tile_columns(frame, product.columns):
+        most = min(_MOST_LINES, _LINES * frame.layout.plan.tile_vectors // len(widths))
+        # Each tile costs about half a line more than it computes.
+        height = min(range(1, most + 1), key=lambda h: math.ceil(product.height / h) * (h + 0.5))
+        tiles, in_last = math.ceil(product.height / height), (product.height - 1) % height + 1
+        first, last = (tiles * (part + i) // parts * height for i in (0, 1))
+        for top in code.loop(first, last, height, unroll=False):
+            lines = [top + i for i in range(height)]  # the last tile repeats the last line
+            lines[in_last:] = [code.smaller(i, product.height - 1) for i in lines[in_last:]]
+            _tile(frame, product, lines, column, widths)
+
+
+def _product(frame: Frame, line: Instruction) -> Product:
+    a, b = line.operands[:2]
+    if line.kind == "outer":
+        start, out = _rows_first_start(frame, b), frame.layout.start(line)
+        return Product(
+            a.width,
+            frame.rows,
+            lambda i, row: frame.cell(a, i, row),
+            lambda row: row * padded(b.width) + start,
+            lambda i: i * b.width + out,
+            columns=b.width,
+        )
+    down, along = (b.width, 1) if line.kind == "matmul" else (1, line.width)
+    return Product(
+        line.width,
+        b.width,
+        lambda i, k: frame.cell(a, i * down + k * along),
+        lambda k: frame.cell(b, k),
+        lambda i: frame.cell(line, i),
+        bias=line.operands[2] if line.kind == "matmul" else None,
+    )
+
+
+def _tile_columns(frame: Frame, columns: int | None) -> Iterator[tuple[Whole, list[int]]]:
+    """Where each tile starts, and how many lanes of each of its vectors count."""
+    code, lanes, vectors = frame.code, frame.lanes, frame.layout.plan.tile_vectors
+    if columns is not None:
+        for start, count in code.pieces(columns, vectors * lanes, unroll=False):
+            yield start, [min(lanes, count - at) for at in range(0, count, lanes)]
+    elif frame.has_one_vector:
+        yield 0, [lanes]
+    else:
+        left = Variable((frame.rows + lanes - 1) // lanes)  # vectors, taken from the end
+        for count in range(vectors, 0, -1):
+            # A tile one vector wide is slow, so five go as three and two.
+            spares_one = left.get().equals(count + 1) if count > 2 else left.get() < 0
+            for _ in code.loop(0, code.select(spares_one, 0, left.get() // count)):
+                left.set(left.get() - count)
+                yield left.get() * lanes, [lanes] * count
+
+
+def _tile(
+    frame: Frame, product: Product, lines: list[Whole], column: Whole, widths: list[int]
+) -> None:
+    code, lanes, bias = frame.code, frame.lanes, product.bias
+    columns = [column + j * lanes for j in range(len(widths))]
+    zero = code.literal("double", lanes, 0.0)
+    firsts = [frame.read(bias, i, 0, lanes) if bias else zero for i in lines]
+    sums = [[Variable(first) for _ in columns] for first in firsts]
+
+    def places() -> Iterator[tuple[Variable, Whole, int]]:
+        for i, line in zip(lines, sums, strict=True):
+            start = product.out(i) + column
+            yield from ((line[j], start + j * lanes, width) for j, width in enumerate(widths))
+
+    if product.columns is not None and not frame.has_one_vector:
+        with code.when(frame.rows_before > 0):
+            for total, cell, width in places():
+                total.set(frame.load(cell, width).resized(lanes))
+    for k in code.loop(0, product.depth):
+        start = product.right(k)
+        rights = [frame.load(start + j, lanes) for j in columns]
+        for i, line in zip(lines, sums, strict=True):
+            left = frame.load(product.left(i, k), 1).resized(lanes)
+            for total, right in zip(line, rights, strict=True):
+                total.set(multiply_add(left, right, total.get()))
+    for total, cell, width in places():
+        frame.store(cell, total.get().resized(width))
+
+
+def put_rows_first(frame: Frame, line: Instruction) -> None:
+    """A copy of `line` with each row's elements side by side, for a tiled outer product."""
+    start, lanes = _rows_first_start(frame, line), frame.lanes
+    for row in frame.vectors():
+        for element, count in frame.code.pieces(line.width, lanes):
+            vectors = [
+                frame.read(line, element + min(i, count - 1), row, lanes) for i in range(lanes)
+            ]
+            for i, vector in enumerate(transposed(vectors)):
+                frame.store((row + i) * padded(line.width) + element + start, vector)
+
+
+def _rows_first_start(frame: Frame, line: Instruction) -> Whole:
+    cells = frame.layout.plan.block_rows * padded(line.width)
+    return frame.layout.cells_for((line, "rows first"), cells) + frame.shift_of(line)
+
+
+def sum_over_rows(frame: Frame, line: Instruction) -> None:
+    """`sum_rows`, or a narrow `outer`: each lane sums its own rows, then the lanes are added."""
+    code, lanes = frame.code, frame.lanes
+    inner = line.operands[-1].width
+    for start, count in code.pieces(line.width, lanes):
+        sums = [Variable(code.literal("double", lanes, -0.0)) for _ in range(count)]
+        for row in frame.vectors():
+            is_real = frame.is_real(row)
+            for i, total in enumerate(sums):
+                before, last = (
+                    total.get(),
+                    frame.read(line.operands[-1], (start + i) % inner, row, lanes),
+                )
+                if line.kind == "outer":
+                    first = frame.read(line.operands[0], (start + i) // inner, row, lanes)
+                    after = multiply_add(first, last, before)
+                else:
+                    after = before + last
+                total.set(code.select(is_real, after, before))
+        result: Register = totals([total.get() for total in sums])
+        if not frame.has_one_vector:
+            earlier = frame.load(frame.cell(line, start), count)
+            result = result + code.select(frame.rows_before > 0, earlier, 0.0)
+        frame.write(line, start, 0, result)
+
+
+def sum_in_order(frame: Frame, line: Instruction) -> None:
+    """`W x + b`, rounded just as `dot` rounds it."""
+    code, lanes, (weights, inputs, bias) = frame.code, frame.lanes, line.operands
+    for i in code.loop(0, line.width):
+        for row in frame.vectors():
+            total = Variable(frame.read(bias, i, row, lanes))
+            error = Variable(code.literal("double", lanes, 0.0))
+            for k in code.loop(0, inputs.width):
+                weight = frame.read(weights, i * inputs.width + k, row, lanes)
+                before, term = total.get(), weight * frame.read(inputs, k, row, lanes)
+                total.set(after := before + term)
+                error.set(error.get() + rounding_error(before, term, after))
+            lost = code.select(abs(error.get()) < math.inf, error.get(), 0.0)
+            frame.write(line, i, row, total.get() + lost)

@@ -1,0 +1,193 @@
+"""The code for each kind of instruction, one stage of a program at a time."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+from ...ir.program import ROW_SUMS, Instruction, Program, Stage
+from .code import Register, Variable, Whole
+from .frame import Frame
+from .primitives import PRIMITIVES
+from .products import (
+    is_shallow,
+    is_tiled,
+    multiply,
+    one_element,
+    put_rows_first,
+    sum_in_order,
+    sum_over_rows,
+)
+from .threads import WEIGHTS_WORTH_SHARING, as_function
+
+_LONGEST_LOOP = 40  # instructions; more would run out of registers, and be slow to compile
+_WRITTEN_IN_PLACE = 16  # weights; a larger product is a function of its own
+
+
+def write_stage(frame: Frame, program: Program, stage: Stage) -> None:
+    """Neighbours of one shape that work element by element share a loop, and stay in registers."""
+    tiled = [line for line in program.of_kind("outer") if is_tiled(line, frame.lanes)]
+    needed_rows_first = {line.operands[1] for line in tiled}
+    done: set[Instruction] = set()
+    for lines in _loops([line for line in program.instructions if line.stage is stage]):
+        done.update(lines)
+        if _is_elementwise(lines[0]):
+            _elementwise(frame, program, lines, done)
+        elif lines[0].operands and not lines[0].is_slice:
+            _instruction(frame, lines[0])
+        for line in lines:
+            if line in needed_rows_first:
+                put_rows_first(frame, line)
+
+
+def _is_elementwise(line: Instruction) -> bool:
+    return line.kind in ("apply", "spread") or is_shallow(line)
+
+
+def _loops(lines: list[Instruction]) -> Iterator[list[Instruction]]:
+    """The instructions that share each loop. No row needs a sum over rows, so those can wait."""
+    loop: list[Instruction] = []
+    sums: list[Instruction] = []
+    for line in lines:
+        if line.kind in ROW_SUMS:
+            sums.append(line)
+        elif loop and _can_join(loop, line):
+            loop.append(line)
+        else:
+            yield from filter(None, [loop, *([total] for total in sums)])
+            loop, sums = [line], []
+    yield from filter(None, [loop, *([total] for total in sums)])
+
+
+def _can_join(loop: list[Instruction], line: Instruction) -> bool:
+    first = loop[0]
+    if (first.width, first.per_row) != (line.width, line.per_row) or len(loop) >= _LONGEST_LOOP:
+        return False
+    return _is_elementwise(first) and line.kind in ("apply", "spread")
+
+
+def _elementwise(
+    frame: Frame, program: Program, lines: list[Instruction], done: set[Instruction]
+) -> None:
+    inside, ends = set(lines), program.ends
+    kept = [line for line in lines if line in ends or not inside.issuperset(program.users[line])]
+    spent = [
+        operand
+        for operand in dict.fromkeys(operand for line in lines for operand in line.operands)
+        if operand.stage is Stage.ROWS and operand.per_row and operand.width == lines[0].width
+        if not (operand in inside or operand in ends or operand.is_slice)
+        if all(user in done and not user.is_slice for user in program.users[operand])
+        if not (is_shallow(lines[0]) and operand in lines[0].operands)
+    ]
+    for old, new in zip(spent, kept if lines[0].per_row else [], strict=False):
+        frame.layout.reuse(old, new)
+
+    for element, row, lanes in _everywhere(frame, lines[0]):
+        read = partial(frame.read, element=element, row=row, lanes=lanes)
+        values = {
+            line: one_element(frame, line, element, row) for line in lines if is_shallow(line)
+        }
+        compute(lines, read if lines[0].per_row else along(frame, element, lanes), values)
+        for line in kept:
+            frame.write(line, element, row, values[line])
+
+
+def _everywhere(frame: Frame, line: Instruction) -> Iterator[tuple[Whole, Whole, int]]:
+    if line.per_row:
+        for element in frame.code.loop(0, line.width):
+            yield from ((element, row, frame.lanes) for row in frame.vectors())
+    else:
+        for element, lanes in frame.code.pieces(line.width, frame.lanes):
+            yield element, 0, lanes
+
+
+def along(frame: Frame, element: Whole, lanes: int) -> Callable[[Instruction], Register]:
+    """Reads shared numbers with neighbouring elements in the lanes."""
+
+    def read(line: Instruction) -> Register:
+        if line.width == 1:
+            return frame.read(line, 0, 0, lanes)
+        return frame.load(frame.cell(line, element), lanes)
+
+    return read
+
+
+def compute(
+    lines: Sequence[Instruction],
+    read: Callable[[Instruction], Register],
+    values: dict[Instruction, Register],
+) -> dict[Instruction, Register]:
+    """Add to `values` one vector of each of these elementwise instructions."""
+    for line in lines:
+        if line not in values:
+            given = [values.get(operand) or read(operand) for operand in line.operands]
+            values[line] = given[0] if line.kind == "spread" else PRIMITIVES[line.detail](*given)
+    return values
+
+
+def _instruction(frame: Frame, line: Instruction) -> None:
+    if is_tiled(line, frame.lanes) and line.multiplications <= _WRITTEN_IN_PLACE:
+        multiply(frame, line)
+    elif is_tiled(line, frame.lanes):
+        is_large = line.multiplications >= WEIGHTS_WORTH_SHARING
+        shared = is_large and frame.layout.plan.threads_divide == "products"
+        as_function(frame, partial(multiply, line=line), among_threads=shared)
+    elif line.kind in ROW_SUMS:
+        sum_over_rows(frame, line)
+    else:
+        _OTHERS[line.kind](frame, line)
+
+
+def _index(frame: Frame, indices: Sequence[int], position: Whole) -> Whole:
+    if isinstance(position, int):
+        return indices[position]
+    if isinstance(indices, range):
+        return position + indices.start
+    return frame.load(position + frame.layout.table(indices), 0)
+
+
+def _take(frame: Frame, line: Instruction) -> None:
+    for i in frame.code.loop(0, line.width):
+        source = _index(frame, line.detail, i)
+        for row, lanes in frame.across(line):
+            frame.write(line, i, row, frame.read(line.operands[0], source, row, lanes))
+
+
+def _scatter(frame: Frame, line: Instruction) -> None:
+    (operand,) = line.operands
+    for element, row, lanes in _everywhere(frame, line):
+        frame.write(line, element, row, frame.code.literal("double", lanes, 0.0))
+    for i in frame.code.loop(0, operand.width):
+        target = _index(frame, line.detail, i)
+        for row, lanes in frame.across(line):
+            total = frame.read(line, target, row, lanes) + frame.read(operand, i, row, lanes)
+            frame.write(line, target, row, total)
+
+
+def _join(frame: Frame, line: Instruction) -> None:
+    start = 0
+    for part in line.operands:
+        for element, row, lanes in _everywhere(frame, part):
+            frame.write(
+                line, element + start, row, frame.load(frame.cell(part, element, row), lanes)
+            )
+        start += part.width
+
+
+def _fold(frame: Frame, line: Instruction) -> None:
+    (operand,) = line.operands
+    for i in frame.code.loop(0, line.width):
+        for row, lanes in frame.across(line):
+            total = Variable(frame.read(operand, i, row, lanes))
+            for start in frame.code.loop(line.width, operand.width, line.width):
+                term = frame.read(operand, start + i, row, lanes)
+                total.set(PRIMITIVES[line.detail](total.get(), term))
+            frame.write(line, i, row, total.get())
+
+
+_OTHERS: dict[str, Callable[[Frame, Instruction], Any]] = {
+    "take": _take,
+    "scatter": _scatter,
+    "join": _join,
+    "fold": _fold,
+    "matmul": sum_in_order,
+}

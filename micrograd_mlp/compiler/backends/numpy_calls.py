@@ -1,0 +1,144 @@
+"""Each instruction as NumPy calls on arrays that are made once.
+
+An array has one line for each element, and one column for each row of the data, or one in all.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ...engine import ops
+from ...engine.op import Op
+from ...tables import Array
+from ..ir.program import Instruction
+from .machine import rounding_error
+
+Call = Callable[[], object]
+
+UFUNCS: dict[Op, Any] = {
+    ops.ADD: np.add,
+    ops.SUB: np.subtract,
+    ops.NEG: np.negative,
+    ops.MUL: np.multiply,
+    ops.DIV: np.divide,
+    ops.POW: np.power,
+    ops.ABS: np.absolute,
+    ops.EXP: np.exp,
+    ops.EXPM1: np.expm1,
+    ops.LOG: np.log,
+    ops.LOG1P: np.log1p,
+    ops.SQRT: np.sqrt,
+    ops.SIN: np.sin,
+    ops.COS: np.cos,
+    ops.TANH: np.tanh,
+    ops.MAXIMUM: np.maximum,
+    ops.MINIMUM: np.minimum,
+    ops.SIGN: np.sign,
+    ops.GREATER: np.greater,
+    ops.GREATER_EQUAL: np.greater_equal,
+    ops.LESS: np.less,
+    ops.LESS_EQUAL: np.less_equal,
+    ops.EQUAL: np.equal,
+    ops.NOT_EQUAL: np.not_equal,
+}
+
+_ZERO, _ONE = np.array(0.0), np.array(1.0)
+_SATURATED = np.array(40.0)  # from here on, a sigmoid rounds to 1
+
+
+def calls_for(line: Instruction, operands: list[Array], out: Array) -> list[Call]:
+    """The calls that put the result of `line` in `out`."""
+    kind, x = line.kind, operands[0]
+    if kind == "apply":
+        return _elementwise(line, [v.reshape(()) if v.size == 1 else v for v in operands], out)
+    if kind == "take":
+        return [partial(x.take, np.array(line.detail), 0, out, "clip")]
+    if kind == "scatter":
+        return [partial(out.fill, 0.0), _scatter(line.detail, x, out)]
+    if kind == "join":
+        return [partial(np.concatenate, operands, 0, out)]
+    if kind == "spread":
+        return [partial(np.copyto, out, x)]
+    if kind == "fold":
+        pieces = x.reshape(-1, *out.shape)  # splitting one axis never makes a copy
+        if len(pieces) == 2:
+            return [partial(UFUNCS[line.detail], *pieces, out=out)]
+        return [partial(UFUNCS[line.detail].reduce, pieces, 0, None, out)]
+    if kind == "sum_rows":  # a product with ones is quicker than `sum`
+        return [partial(x.dot, np.ones((x.shape[1], 1)), out)]
+    if kind == "outer":
+        return [_product(x, operands[1].T, out.reshape(len(x), -1))]
+    if kind == "matmul_t":
+        return [_product(x.reshape(-1, len(out)).T, operands[1], out)]
+    weights, (_, inputs, bias) = x.reshape(len(out), -1), operands
+    if line.detail:
+        return [partial(_sum_in_order, weights, inputs, bias, out)]
+    bias = bias.reshape(()) if bias.size == 1 else bias
+    return [_product(weights, inputs, out), partial(np.add, out, bias, out)]
+
+
+def _product(a: Array, b: Array, out: Array) -> Call:
+    if 1 in (a.size, b.size):  # `dot` takes a lone 0 times inf or nan to be 0
+        return partial(np.multiply, a, b, out)
+    return partial(a.dot, b, out)
+
+
+def _elementwise(line: Instruction, operands: list[Array], out: Array) -> list[Call]:
+    op, x = line.detail, operands[0]
+    if op in (ops.MAXIMUM, ops.MINIMUM):
+        return [partial(UFUNCS[op], *operands, out=out)]
+    if op is ops.RELU:
+        return [partial(np.maximum, x, _ZERO, out=out)]
+    if op is ops.STEP:
+        return [partial(np.heaviside, x, _ONE, out)]
+    if op is ops.SIGMOID:
+        spare = np.empty_like(out)
+        return [
+            partial(np.minimum, x, _SATURATED, out=out),
+            partial(np.exp, out, out),
+            partial(np.add, out, _ONE, spare),
+            partial(np.divide, out, spare, out),
+        ]
+    if op is ops.WHERE:
+        return _choice(line, operands, out)
+    return [partial(UFUNCS[op], *operands, out)]
+
+
+def _choice(line: Instruction, operands: list[Any], out: Array) -> list[Call]:
+    test, a, b = operands
+    is_zero = [repr(side.number) == "0.0" for side in line.operands[1:]]
+    if not any(is_zero):
+        return [lambda: np.copyto(out, np.where(test, a, b))]
+    # A gate. Multiplying a number's bits by 0 or 1 is far quicker than `where`, and as exact.
+    passed, bits = (a if is_zero[1] else b).view(np.int64), out.view(np.int64)
+    if is_zero[1] and test.dtype == bool:
+        return [partial(np.multiply, passed, test, bits)]
+    is_open = np.empty(test.shape, bool)
+    return [
+        partial(np.not_equal, test, _ZERO, is_open)
+        if is_zero[1]
+        else partial(np.logical_not, test, is_open),
+        partial(np.multiply, passed, is_open, bits),
+    ]
+
+
+def _scatter(indices: Any, x: Array, out: Array) -> Call:
+    if isinstance(indices, range):
+        return partial(np.copyto, out[indices.start : indices.stop], x)
+    if len(set(indices)) == len(indices):
+        return partial(out.__setitem__, np.array(indices), x)
+    order = np.argsort(indices, kind="stable")
+    targets, starts = np.unique(np.array(indices)[order], return_index=True)
+    return lambda: out.__setitem__(targets, np.add.reduceat(x[order], starts))
+
+
+def _sum_in_order(weights: Array, inputs: Array, bias: Array, out: Array) -> None:
+    """`W x + b`, rounded just as `dot` rounds it."""
+    total, error = bias, np.zeros_like(out)
+    for column, x in zip(weights.T, inputs, strict=True):
+        before, term = total, column[:, None] * x
+        total = before + term
+        error += rounding_error(before, term, total)
+    np.add(total, np.where(np.isfinite(error), error, 0.0), out)

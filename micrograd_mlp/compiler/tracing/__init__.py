@@ -1,0 +1,1 @@
+"""Running a function once, to record what it computes."""

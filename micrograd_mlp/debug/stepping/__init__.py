@@ -1,0 +1,1 @@
+"""Stepping through a forward and a backward pass."""

@@ -1,0 +1,200 @@
+"""A calculation written out twice, in symbols and in numbers: `1 - y² = 1 - 0.4621² ≈ 0.7864`.
+
+A derivative's formula is stored nowhere. It appears when the op's rule, the same one that
+`backward` calls on floats, is called on `Quantity`s, which write down what is done to them.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from ...engine import ieee, ops
+from ...engine.op import Op, Rule
+from ...graph.formulas import SUM, Formula, atom, formula
+from ...graph.text import is_exact, number
+
+Given = tuple[str | None, float]
+"""A name and its number. A plain number has no name."""
+
+_MOST_TERMS = 6
+_DIGITS = (4, 5, 6, 8, 10, 13, 17)
+_CLOSE_ENOUGH = 2e-3
+_OPPOSITE = {
+    ops.GREATER: ops.LESS_EQUAL,
+    ops.LESS: ops.GREATER_EQUAL,
+    ops.EQUAL: ops.NOT_EQUAL,
+}
+_OPPOSITE |= {opposite: op for op, opposite in _OPPOSITE.items()}
+_CHANGES_NOTHING = {ops.ADD: 0, ops.SUB: 0, ops.MUL: 1, ops.DIV: 1, ops.POW: 1}
+
+
+def application(op: Op, operands: Sequence[Given], result: float) -> str:
+    """`op` at work on its operands.
+
+    >>> application(ops.DIV, [("a", 1.0), (None, 3.0)], 1 / 3)
+    'a / 3 = 1 / 3 ≈ 0.3333'
+    """
+    return worked(lambda *given: _written(op, given), operands, result)
+
+
+def in_symbols(op: Op, operands: Sequence[Given], index: int) -> str:
+    """`op` on its operands' names. Of a long weighted sum, only the term with operand `index`."""
+    names, n = [atom(name or number(x)) for name, x in operands], len(operands) // 2
+    if op is not ops.DOT or n <= _MOST_TERMS:
+        return formula(op, names).text
+    if index == 2 * n:
+        return f"… + {names[index]}"
+    return f"… + {formula(ops.MUL, [names[index % n], names[n + index % n]])} + …"
+
+
+def derivative(op: Op, index: int, arguments: Sequence[Given], local: float) -> str:
+    """The local derivative for one operand, given `(*operands, out)`.
+
+    >>> derivative(ops.RELU, 0, [("z", -2.0), ("y", 0.0)], 0.0)
+    '0, since z ≤ 0 (-2 ≤ 0)'
+    """
+    try:
+        return worked(lambda *given: op.slope(_QUANTITIES, index, given), arguments, local)
+    except TypeError, AttributeError:  # a user's rule that works on floats alone has no formula
+        return number(local)
+
+
+def equals(x: float) -> str:
+    """`= 0.5`, or `≈ 0.3333` where the digits shown are not all."""
+    return f"{'=' if is_exact(x) else '≈'} {number(x)}"
+
+
+def worked(calculate: Rule, given: Sequence[Given], result: float) -> str:
+    """`calculate(*given)` in symbols, in numbers, and as its result.
+
+    The numbers get more digits until a reader who works from them finds the same result.
+    """
+    for digits in _DIGITS:
+        found = _lift(calculate(*[Quantity.of(name, x, digits) for name, x in given]))
+        if _agree(found.from_figures, result, _CLOSE_ENOUGH):
+            break
+    symbols, figures, shown = found.symbols.text, found.figures.text, number(result)
+    if figures == shown:
+        text = shown if symbols == shown else f"{symbols} {equals(result)}"
+    else:
+        sign = "=" if _agree(found.from_figures, float(shown), 1e-12) else "≈"
+        text = " = ".join(dict.fromkeys([symbols, figures])) + f" {sign} {shown}"
+    return f"{text}, since {' and '.join(found.reasons)}" if found.reasons else text
+
+
+def _agree(a: float, b: float, tolerance: float) -> bool:
+    return math.isclose(a, b, rel_tol=tolerance) or (math.isnan(a) and math.isnan(b))
+
+
+def _operators(op: Op) -> tuple[Callable[..., Quantity], Callable[..., Quantity]]:
+    return lambda a, b: _simplified(op, a, b), lambda b, a: _simplified(op, a, b)
+
+
+@dataclass(frozen=True, eq=False)
+class Quantity:
+    """A number, and how it came about."""
+
+    symbols: Formula
+    figures: Formula
+    exact: float
+    from_figures: float
+    """What a reader gets who works from the rounded figures."""
+    is_plain: bool = False
+    """Whether it is a plain number, with no name in it."""
+    reasons: tuple[str, ...] = ()
+    """The conditions that chose this formula over another."""
+    compares: tuple[Op, Quantity, Quantity] | None = None
+
+    @classmethod
+    def of(cls, name: str | None, x: float, digits: int = 4) -> Quantity:
+        shown = number(x, digits)
+        rounded = math.copysign(float(shown), x)  # 1 / -0.0 is -inf
+        return cls(atom(name or shown), atom(shown), x, rounded, is_plain=not name)
+
+    __add__, __radd__ = _operators(ops.ADD)
+    __sub__, __rsub__ = _operators(ops.SUB)
+    __mul__, __rmul__ = _operators(ops.MUL)
+    __truediv__, __rtruediv__ = _operators(ops.DIV)
+    __pow__, __rpow__ = _operators(ops.POW)
+
+    def __neg__(self) -> Quantity:
+        return _simplified(ops.NEG, self)
+
+    def __abs__(self) -> Quantity:
+        return _simplified(ops.ABS, self)
+
+    def __bool__(self, *_: object) -> bool:
+        raise TypeError("a formula cannot show a choice that is made without m.where")
+
+    __eq__ = __bool__
+
+
+def _lift(x: Any) -> Quantity:
+    return x if isinstance(x, Quantity) else Quantity.of(None, float(x))
+
+
+def _formula(op: Op, operands: Sequence[Formula]) -> Formula:
+    n = len(operands) // 2
+    if op is not ops.DOT or n <= _MOST_TERMS:
+        return formula(op, operands)
+    start = formula(op, [*operands[:2], *operands[n : n + 2]])
+    end = formula(op, [operands[n - 1], *operands[2 * n - 1 :]])
+    return formula(ops.ADD, [Formula(f"{start} + …", SUM), end])
+
+
+def _written(op: Op, operands: Sequence[Quantity]) -> Quantity:
+    no_bias = [0.0] if op is ops.DOT and len(operands) % 2 == 0 else []
+    return Quantity(
+        _formula(op, [q.symbols for q in operands]),
+        _formula(op, [q.figures for q in operands]),
+        ieee.forward(op, [q.exact for q in operands] + no_bias),
+        ieee.forward(op, [q.from_figures for q in operands] + no_bias),
+        compares=(op, operands[0], operands[1]) if op in _OPPOSITE else None,
+    )
+
+
+def _simplified(op: Op, *given: Any) -> Quantity:
+    """`op` as a person would write it: `2·x` for `2·x^(2 - 1)`, and `y²` for `y·y`."""
+    operands = [_lift(x) for x in given]
+    if op is ops.WHERE:
+        return _chosen(*operands)
+    a, b = operands[0], operands[-1]
+    if all(q.is_plain for q in operands):
+        found = _lift(ieee.forward(op, [q.exact for q in operands]))
+    elif b.is_plain and b.exact == _CHANGES_NOTHING.get(op):
+        found = a
+    elif a.is_plain and a.exact == _CHANGES_NOTHING.get(op) and op in (ops.ADD, ops.MUL):
+        found = b
+    elif a.is_plain and a.exact == 0 and op is ops.SUB:
+        found = -b
+    elif a is b and op is ops.MUL:
+        found = a**2
+    else:
+        found = _written(op, operands)
+    return replace(found, reasons=_each_once(*[q.reasons for q in operands]))
+
+
+def _chosen(condition: Quantity, if_true: Quantity, if_false: Quantity) -> Quantity:
+    """The branch that is taken, with the reason."""
+    holds = bool(condition.exact)
+    branch = if_true if holds else if_false
+    if condition.is_plain:
+        return branch
+    op, a, b = condition.compares or (ops.NOT_EQUAL, condition, _lift(0))
+    fact = _written(op if holds else _OPPOSITE[op], (a, b))
+    reason = f"{fact.symbols} ({fact.figures})" if fact.exact else "it is nan"
+    misleads = fact.from_figures != fact.exact  # as in 1 < 1, for 1.00001 < 1.00002
+    return replace(
+        branch,
+        from_figures=math.nan if misleads else branch.from_figures,
+        reasons=_each_once([reason], branch.reasons),
+    )
+
+
+def _each_once(*groups: Sequence[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(reason for group in groups for reason in group))
+
+
+_QUANTITIES = ops.Namespace(lambda op: partial(_simplified, op))

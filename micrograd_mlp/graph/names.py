@@ -1,0 +1,88 @@
+"""A short, unique name for each Value of a graph, so that nobody has to type labels."""
+
+import inspect
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from ..engine import Value
+from ..engine.value import Constant
+from ..nn.module import made_unique
+from ..nn.parameter import Parameter
+from .structure import LayerPass
+from .text import printable
+
+_LONGEST_LIST_SEARCHED = 1000
+
+
+def caller_variables() -> dict[Value, str]:
+    """The names under which the code that called this library holds Values."""
+    frame = inspect.currentframe()
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] == "micrograd_mlp":
+        frame = frame.f_back
+    return (
+        {} if frame is None else {**variables_in(frame.f_globals), **variables_in(frame.f_locals)}
+    )
+
+
+def variables_in(scope: Mapping[str, Any]) -> dict[Value, str]:
+    """Each Value in a scope, by its first name there: `w`, or failing that `ws[0]`."""
+    direct: dict[Value, str] = {}
+    listed: dict[Value, str] = {}
+    for name, held in list(scope.items()):
+        if not str(name).isidentifier() or name.startswith(("_", "Out")):  # notebooks keep `_3`
+            continue
+        if issubclass(type(held), Value):
+            direct.setdefault(held, name)
+        elif type(held) in (list, tuple) and len(held) <= _LONGEST_LIST_SEARCHED:
+            for index, item in enumerate(held):
+                if issubclass(type(item), Value):
+                    listed.setdefault(item, f"{name}[{index}]")
+    return {**listed, **direct}
+
+
+def name_values(
+    nodes: Sequence[Value], passes: Sequence[LayerPass], variables: Mapping[Value, str]
+) -> dict[Value, str]:
+    """Name the computed `nodes` and their operands, but not constants, which go by their number.
+
+    A label comes first, then a variable's name, then a place in a network (`x1`, `h1.z`, `h1`;
+    over a batch `h1[3]`), and for all else `v1`, `v2`, ….
+    """
+    places = dict(_places(passes))
+    holders = Counter(variables.values()) if places else Counter()
+    named: dict[Value, str] = {}
+    nameless = []
+    for value in dict.fromkeys(v for node in nodes for v in (*node._operands, node)):
+        if isinstance(value, (float, Constant)):
+            continue
+        variable = variables.get(value, "")
+        if value in places and (variable.endswith("]") or holders[variable] > 1):
+            variable = ""  # `h2` says more than `hs[1]`, or than the `h` of a loop
+        if name := value.label or variable or places.get(value):
+            named[value] = printable(name)
+        else:
+            nameless.append(value)
+
+    # Where names clash, parameters keep theirs, so that they match `named_parameters`.
+    owners = sorted(named, key=lambda value: (not isinstance(value, Parameter), not value.label))
+    names = dict(zip(owners, made_unique(named[value] for value in owners), strict=True))
+    taken = set(names.values())
+    free = (f"v{n}" for n in range(1, len(nameless) + len(taken) + 1) if f"v{n}" not in taken)
+    names.update(zip(nameless, free, strict=False))
+    return names
+
+
+def _places(passes: Sequence[LayerPass]) -> Iterator[tuple[Value, str]]:
+    total = Counter(one.layer for one in passes)
+    so_far: Counter[Any] = Counter()
+    for one in passes:
+        row = f"[{so_far[one.layer]}]" if total[one.layer] > 1 else ""
+        so_far[one.layer] += 1
+        for number, x in enumerate(one.inputs, 1):
+            if x.op is None:
+                yield x, f"x{number}{row}"
+        for firing in one.firings:
+            yield firing.z, firing.unit.name_of("z") + row
+            if firing.output is not None:
+                yield firing.output, firing.unit.name + row

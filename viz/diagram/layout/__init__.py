@@ -1,0 +1,1 @@
+"""Where each box and arrow goes."""

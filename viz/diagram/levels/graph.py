@@ -1,0 +1,144 @@
+"""A finished graph as pictures read it: its nodes, its networks, and the state of its gradients."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from operator import attrgetter
+
+from micrograd_mlp.engine import Value, ieee
+from micrograd_mlp.engine.backward import computed_nodes
+from micrograd_mlp.engine.ops import DOT
+from micrograd_mlp.engine.value import Constant
+from micrograd_mlp.graph.structure import layer_passes
+from micrograd_mlp.graph.text import printable
+
+_MOST_EDGES_CHECKED = 20_000
+
+
+class Graph:
+    """All that lies behind one result, or behind several."""
+
+    def __init__(self, results: Sequence[Value], variables: Mapping[Value, str]) -> None:
+        self.results = list(dict.fromkeys(results))
+        self.nodes: list[Value] = []
+        seen: set[Value] = set()
+        for result in self.results:
+            if result not in seen:
+                self.nodes += computed_nodes(result, seen)
+                seen.add(result)
+        self.nodes.sort(key=attrgetter("_serial"))
+        self.passes = layer_passes(self.nodes)
+
+        in_networks = {v for one in self.passes for f in one.firings for v in (f.z, f.output)}
+        nameless = [v for v in self.results if v not in in_networks and v.op is not None]
+        names = ["out"] if len(nameless) == 1 else [f"out[{i}]" for i in range(len(nameless))]
+        self.variables = {**dict(zip(nameless, names, strict=True)), **variables}
+
+    @cached_property
+    def edge_count(self) -> int:
+        """How many operands all its nodes have together."""
+        return sum(
+            len(v._left) + len(v._right)
+            if type(v._left) is tuple
+            else 1 + (v._right_was is not None)
+            for v in self.nodes
+        )
+
+    @cached_property
+    def product_count(self) -> int:
+        """How many boxes it takes to open its weighted sums."""
+        return sum(len(node._right) for node in self.nodes if node.op is DOT)
+
+    @cached_property
+    def has_gradients(self) -> bool:
+        """Whether a backward pass has been through a result. Before that, `.grad` says nothing."""
+        return any(v._grad is not None if v.op else v._grad != 0 for v in self.results)
+
+    def grad(self, value: Value, users: Sequence[Value] = ()) -> float | None:
+        """The gradient of `value`, an operand of `users`; None if it is not known yet."""
+        if not self.has_gradients:
+            return None
+        is_untouched = value._grad == 0 and users and all(user._grad is None for user in users)
+        return None if is_untouched else value._grad
+
+    def name(self, value: Value, otherwise: str) -> str:
+        """A label, or else a variable's name, unless that is only a place in a list."""
+        variable = self.variables.get(value, "")
+        return printable(
+            value.label or (otherwise if variable.endswith("]") else variable) or otherwise
+        )
+
+    def gradient_note(self, result_name: str, is_blank: bool) -> str:
+        """What ∇ means here. It claims to be the derivative only where that has been checked."""
+        derivative = _derivative_of(result_name)
+        if is_blank:
+            return f"∇ is the gradient, {derivative}. Fill in the blanks."
+        if not self.has_gradients:
+            return "∇ ? is a gradient that is not known yet: call backward()."
+        if len(self.results) > 1 or self.edge_count > _MOST_EDGES_CHECKED:
+            return "∇ is the gradient, as .grad holds it."
+        if self._gradients_are_the_derivatives:
+            return f"∇ is the gradient, {derivative}."
+        return f"∇ is .grad as it stands, which here is not {derivative}."
+
+    @cached_property
+    def _gradients_are_the_derivatives(self) -> bool:
+        """False after two backward passes, after `zero_grad`, or for a part of a larger graph."""
+        grads: dict[Value, float] = defaultdict(float, {self.results[0]: 1.0})
+        for node in reversed(self.nodes):
+            assert node.op is not None
+            numbers = node._numbers
+            for index, operand in enumerate(node._operands):
+                if not isinstance(operand, (float, Constant)):
+                    local = ieee.slope(node.op, index, numbers)
+                    passes = local is not None and (local or not node.op.gate)
+                    grads[operand] += grads[node] * (local or 0.0) if passes else 0.0
+        noise = 1e-12 * max(abs(g) for g in grads.values() if math.isfinite(g))
+        return all(
+            same(value.grad, grad) or math.isclose(value.grad, grad, abs_tol=noise)
+            for value, grad in grads.items()
+        )
+
+
+class GraphMidway(Graph):
+    """A graph with the gradients that the debugger has found so far, whatever `.grad` holds."""
+
+    def __init__(
+        self,
+        result: Value,
+        names: Mapping[Value, str],
+        gradients: Mapping[Value, float | None],
+        note: str,
+    ) -> None:
+        super().__init__([result], names)
+        self._gradients, self._note = gradients, note
+
+    def grad(self, value: Value, users: Sequence[Value] = ()) -> float | None:
+        return self._gradients.get(value)
+
+    def gradient_note(self, result_name: str, is_blank: bool) -> str:
+        return self._note or f"∇ is the gradient, {_derivative_of(result_name)}."
+
+
+def _derivative_of(result_name: str) -> str:
+    return f"∂{printable(result_name, 10)}/∂(this)"
+
+
+def same(a: float, b: float) -> bool:
+    """Equal, where a nan equals a nan."""
+    return a == b or (math.isnan(a) and math.isnan(b))
+
+
+def refuse_two_numbers(name: str, first: float, second: float) -> None:
+    """One box cannot show a Value that was changed while the graph was being built."""
+    if not same(first, second):
+        raise ValueError(
+            f"{name} was {first!r} in one part of this graph and {second!r} in another, so no "
+            "picture of it is true: compute the result again from the present numbers"
+        )
+
+
+CHANGED_SINCE = (
+    "Some numbers have been changed since. These are the ones that the result came from."
+)

@@ -1,0 +1,1 @@
+"""A laid-out picture as SVG, PNG, PDF or DOT."""

@@ -1,0 +1,1 @@
+"""Plots of what networks learn, by matplotlib."""
