@@ -5,17 +5,33 @@ look at a number only to refuse it.
 """
 
 import math
-from typing import Any
+from collections.abc import Sequence
+from functools import reduce
+from typing import Any, NamedTuple
 
 from .engine import Value, softmax
 from .engine.checks import as_float, is_number
-from .engine.functions import VALUES, as_sequence
+from .engine.functions import VALUES, SoftmaxParts, apply, as_sequence, as_value, softmax_parts
 from .engine.higher_order import as_it_was
-from .engine.ops import SIGMOID, Namespace, composite
+from .engine.ops import BCE, SIGMOID, SIGMOID_BCE
 from .engine.recording import is_recording
-from .engine.value import apply, as_value
+from .engine.value import Operand, Unrecorded
 
-__all__ = ["bce", "cross_entropy", "hinge", "mse"]
+__all__ = ["bce", "cross_entropy", "half_squared", "hinge", "mse"]
+
+
+class LossTag(NamedTuple):
+    """What one sample's loss was computed from. For `cross_entropy`, the outputs are the
+    probabilities, and the one target is the index of the right class."""
+
+    name: str
+    outputs: Sequence[Value]
+    targets: Sequence[Operand]
+
+
+def loss_of(value: Value) -> LossTag | None:
+    """None unless `value` is what one of these losses returned."""
+    return getattr(value, "loss_tag", None)
 
 
 def mse(output: Any, target: Any) -> Value:
@@ -24,7 +40,19 @@ def mse(output: Any, target: Any) -> Value:
     >>> mse([Value(1.0), Value(4.0)], [0, 1]).data
     5.0
     """
-    return _mean([(y - t) ** 2 for y, t in _pairs(output, target)])
+    tag = _paired("mse", output, target)
+    return _tagged(_mean(_squared_errors(tag)), tag)
+
+
+def half_squared(output: Any, target: Any) -> Value:
+    """`½ Σ (output - target)²`, as textbooks have it. Its slope is simply `output - target`.
+
+    >>> half_squared([Value(1.0), Value(4.0)], [0, 1]).data
+    5.0
+    """
+    tag = _paired("half_squared", output, target)
+    first, *others = _squared_errors(tag)
+    return _tagged(0.5 * sum(others, first), tag)
 
 
 def bce(output: Any, target: Any) -> Value:
@@ -36,7 +64,9 @@ def bce(output: Any, target: Any) -> Value:
     >>> bce(Value(-800.0).sigmoid(), 1).data
     800.0
     """
-    return _mean([_bce(p, t) for p, t in _pairs(output, target)])
+    tag = _paired("bce", output, target)
+    rest: dict[Value, Value] = {}
+    return _tagged(_mean([_bce(p, t, rest) for p, t in zip(*tag[1:], strict=True)]), tag)
 
 
 def cross_entropy(output: Any, target: Any) -> Value:
@@ -50,12 +80,12 @@ def cross_entropy(output: Any, target: Any) -> Value:
     scores = [as_value(score, "a logit") for score in _as_list(output)]
     if len(scores) < 2:
         raise ValueError("cross_entropy needs one output per class; for one output, use bce")
-    already = [score._softmax is not None for score in scores]
-    parts: list[Any] = [p._softmax for p in (scores if any(already) else softmax(scores))]
-    if None in parts or any(total is not parts[0][2] for *_, total in parts):
+    probabilities = scores if any(map(softmax_parts, scores)) else softmax(scores)
+    parts = list(filter(None, map(softmax_parts, probabilities)))
+    if len(parts) < len(scores) or any(part.total is not parts[0].total for part in parts):
         raise ValueError("cross_entropy takes logits, or the outputs of one softmax, not a mixture")
-    total: Value = parts[0][2]
-    return total.log() - _pick([logits[i] for logits, i, _ in parts], target)
+    loss = parts[0].total.log() - _pick([part.logits[part.position] for part in parts], target)
+    return _tagged(loss, LossTag("cross_entropy", probabilities, _as_targets(target)))
 
 
 def hinge(output: Any, target: Any) -> Value:
@@ -64,54 +94,46 @@ def hinge(output: Any, target: Any) -> Value:
     >>> hinge(Value(0.25), -1).data
     1.25
     """
-    return _mean([(1 - _sign(t) * score).relu() for score, t in _pairs(output, target)])
+    tag = _paired("hinge", output, target)
+    return _tagged(_mean([(1 - _sign(t) * y).relu() for y, t in zip(*tag[1:], strict=True)]), tag)
 
 
-def _bce_of_probability(m: Namespace, p: Any, t: Any) -> Any:
-    # A term whose weight is 0 is 0, even where its logarithm is not finite.
-    loss = -t * m.log(m.where(t, p, 1)) - (1 - t) * m.log1p(-m.where(1 - t, p, 0))
-    return m.where(_is_probability(m, p) * _is_probability(m, t), loss, math.nan)
+def _squared_errors(tag: LossTag) -> list[Value]:
+    return [(y - t) ** 2 for y, t in zip(tag.outputs, tag.targets, strict=True)]
 
 
-def _bce_of_logit(m: Namespace, z: Any, t: Any) -> Any:
-    loss = m.relu(z) - z * t + m.log1p(m.exp(-abs(z)))
-    return m.where(_is_probability(m, t), loss, math.nan)
-
-
-def _is_probability(m: Namespace, p: Any) -> Any:
-    return m.greater_equal(p, 0) * m.less_equal(p, 1)
-
-
-BCE = composite(
-    "bce",
-    _bce_of_probability,
-    lambda m, p, t, out: (1 - t) / m.where(1 - t, 1 - p, 1) - t / m.where(t, p, 1),
-    lambda m, p, t, out: m.log1p(-p) - m.log(p),
-)
-SIGMOID_BCE = composite(
-    "sigmoid_bce", _bce_of_logit, lambda m, z, t, out: m.sigmoid(z) - t, lambda m, z, t, out: -z
-)
-
-
-def _bce(p: Value, t: Any) -> Value:
+def _bce(p: Value, t: Operand, rest: dict[Value, Value]) -> Value:
     if not 0 <= _peek(t) <= 1:
         raise ValueError(f"bce needs a target between 0 and 1, but got {_peek(t):g}")
-    if p.op is SIGMOID and (p._data == p._out or p._data is p._out):  # a nan equals nothing
-        return apply(SIGMOID_BCE, as_it_was(p._left, p._left_was), t)
-    if p._unrecorded and p._unrecorded[0] is SIGMOID and not is_recording():
-        return apply(SIGMOID_BCE, p._unrecorded[1], t)
-    if p._softmax and len(p._softmax[0]) > 1 and (p.op or not is_recording()):
-        logits, i, _ = p._softmax  # p is the sigmoid of its own logit's lead over all the others
-        return apply(SIGMOID_BCE, logits[i] - _log_sum_exp(logits[:i] + logits[i + 1 :]), t)
-    if p._data < 0 or p._data > 1:
-        raise ValueError(f"bce needs a probability, but got {p._data:g}: end with a sigmoid")
+    if p.op is SIGMOID and (p.data == p.out or p.data is p.out):  # a nan equals nothing
+        return apply(SIGMOID_BCE, as_it_was(p.operands[0], p.held[0]), t)
+    if isinstance(p, Unrecorded) and p.last_step[0] is SIGMOID and not is_recording():
+        return apply(SIGMOID_BCE, p.last_step[1], t)
+    if (parts := softmax_parts(p)) and len(parts.logits) > 1 and (p.op or not is_recording()):
+        return apply(SIGMOID_BCE, _lead(parts, rest), t)
+    if p.data < 0 or p.data > 1:
+        raise ValueError(f"bce needs a probability, but got {p.data:g}: end with a sigmoid")
     return apply(BCE, p, t)
 
 
-def _log_sum_exp(logits: list[Value]) -> Value:
-    parts: Any = softmax(logits)[0]._softmax
-    shifted, _, total = parts
-    return as_value(logits[0] - shifted[0] + total.log())
+def _lead(parts: SoftmaxParts, rest: dict[Value, Value]) -> Value:
+    """The `z` whose sigmoid is this probability: its logit, less the log of the others' powers.
+
+    Those are the total less its own, unless it holds so much that the difference would be noise.
+    At most one does, and for that one they are added up anew: once a softmax, kept in `rest`.
+    """
+    m, (position, logits, powers, total) = VALUES, parts
+
+    def holds_most(power: Value) -> Any:
+        return m.greater(power, 0.75 * total)
+
+    if total not in rest:
+        others = [m.where(holds_most(e), -math.inf, z) for e, z in zip(powers, logits, strict=True)]
+        largest = m.detach(reduce(m.maximum, others))
+        rest[total] = largest + m.log(sum(m.exp(z - largest) for z in others))
+    most = holds_most(powers[position])
+    by_difference = m.log(m.where(most, 1.0, total - powers[position]))
+    return as_value(logits[position] - m.where(most, rest[total], by_difference))
 
 
 def _sign(t: Any) -> Any:
@@ -139,7 +161,7 @@ def _pick(scores: list[Value], target: Any) -> Value:
 
 
 def _peek(target: Any) -> float:
-    return target._data if isinstance(target, Value) else as_float(target, "a target")
+    return target.data if isinstance(target, Value) else as_float(target, "a target")
 
 
 def _as_list(given: Any) -> list[Any] | tuple[Any, ...]:
@@ -147,15 +169,23 @@ def _as_list(given: Any) -> list[Any] | tuple[Any, ...]:
     return [given] if is_single else as_sequence(given, "one sample's outputs and targets")
 
 
-def _pairs(output: Any, target: Any) -> list[tuple[Value, Any]]:
-    outputs, targets = _as_list(output), _as_list(target)
+def _as_targets(target: Any) -> list[Operand]:
+    return [t if isinstance(t, Value) else _peek(t) for t in _as_list(target)]
+
+
+def _paired(name: str, output: Any, target: Any) -> LossTag:
+    outputs, targets = _as_list(output), _as_targets(target)
     if len(outputs) != len(targets) or not outputs:
         raise ValueError(
             f"a loss needs one target per output, but got {len(outputs)} output(s) "
             f"and {len(targets)} target(s)"
         )
-    targets = [t if isinstance(t, Value) else _peek(t) for t in targets]
-    return [(as_value(y, "an output"), t) for y, t in zip(outputs, targets, strict=True)]
+    return LossTag(name, [as_value(y, "an output") for y in outputs], targets)
+
+
+def _tagged(loss: Value, tag: LossTag) -> Value:
+    vars(loss)["loss_tag"] = tag
+    return loss
 
 
 def _mean(terms: list[Value]) -> Value:

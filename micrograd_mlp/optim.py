@@ -92,7 +92,7 @@ class Optimizer:
         self.steps += 1
         for i, p in enumerate(self.parameters):
             p.data, self._states[i] = formula(
-                FLOATS, p._data, p._grad, self._states[i], self.steps, *settings
+                FLOATS, p.data, p.grad, self._states[i], self.steps, *settings
             )
 
     def _rates(self) -> tuple[float, float]:

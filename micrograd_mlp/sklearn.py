@@ -180,4 +180,4 @@ class MLPRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
 
 def _set(layer: Layer, W: Array, b: Array) -> None:
     for neuron, weights, bias in zip(layer.neurons, W.tolist(), b.tolist(), strict=True):
-        neuron._assign(weights, bias)
+        neuron.w, neuron.b = weights, bias

@@ -8,6 +8,7 @@ from typing import Any
 from .files import PathLike, write_atomically
 from .nn import MLP, Activation, Layer, Network, Neuron, Perceptron
 from .nn.mlp import layers_of, shares_weights
+from .nn.parameter import own_label
 
 FORMAT, VERSION = "micrograd_mlp", 1
 _KINDS = {kind.__name__: kind for kind in (MLP, Perceptron, Layer, Neuron)}
@@ -31,7 +32,7 @@ def save(net: Network, path: PathLike) -> Path:
         "kind": next(name for name, kind in _KINDS.items() if isinstance(net, kind)),
         "layers": [_describe(layer) for layer in grid],
     }
-    if labels := {str(i): str(p.label) for i, p in enumerate(parameters) if vars(p).get("label")}:
+    if labels := {str(i): str(p.label) for i, p in enumerate(parameters) if own_label(p)}:
         document["labels"] = labels
     return write_atomically(path, _to_text(document) + "\n")
 

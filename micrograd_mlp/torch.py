@@ -106,7 +106,7 @@ def _activation_for(module: nn.Module) -> Activation:
 def _in_order(module: nn.Module) -> Iterator[nn.Module]:
     if not isinstance(module, nn.Module):
         raise TypeError(f"expected a torch.nn.Sequential, but got {type(module).__name__}")
-    if module._forward_hooks or module._forward_pre_hooks:
+    if module._forward_hooks or module._forward_pre_hooks:  # noqa: SLF001
         raise ValueError(
             f"cannot convert {type(module).__name__}: a hook may change what it computes"
         )

@@ -1,9 +1,9 @@
-import configparser
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from support import need
 
 ROOT = Path(__file__).parent.parent
 
@@ -44,13 +44,15 @@ def test_a_missing_extra_gives_the_line_that_installs_it(module, use, line):
     assert line in error.splitlines()[-1]
 
 
-def test_every_package_is_shipped():
-    setup = configparser.ConfigParser()
-    setup.read(ROOT / "setup.cfg")
+def test_every_package_is_shipped(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    distribution = need("setuptools").Distribution()
+    distribution.parse_config_files()
+    distribution.set_defaults()
     found = [
         path.parent.relative_to(ROOT)
         for name in ("micrograd_mlp", "viz")
         for path in (ROOT / name).rglob("__init__.py")
     ]
     names = {".".join(("micrograd_mlp",) * (path.parts[0] == "viz") + path.parts) for path in found}
-    assert set(setup["options"]["packages"].split()) == names
+    assert names <= set(distribution.packages)

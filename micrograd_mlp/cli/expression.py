@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from ..engine import Value, ops
 from ..engine.checks import quietly
+from ..engine.functions import Constant, apply
 from ..engine.op import BUILT_IN, Op
-from ..engine.value import Constant, apply
 from ..graph.text import printable
 from ..nn.activations import DEFAULT_ALPHA
 
@@ -41,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f'in quotes, as in "tanh(w*x + b)", with + - * / ^ and {", ".join(FUNCTIONS)}',
     )
     parser.add_argument("values", nargs="*", metavar="name=value", help="as in w=-3 x=2 b=6.5")
-    parser._negative_number_matcher = re.compile("-[^-]")  # "-x^2" is no option
+    parser._negative_number_matcher = re.compile("-[^-]")  # "-x^2" is no option  # noqa: SLF001
 
 
 def parse(expression: str, leaves: Mapping[str, Value]) -> Value:

@@ -8,6 +8,7 @@ from ..graph.formulas import atom, formula
 from ..graph.text import number
 from ..nn import Neuron
 from ..nn.activations import NAMES
+from ..nn.tags import sum_behind
 from ..viz import draw
 from .options import add_out, out_folder
 
@@ -32,7 +33,7 @@ def run(arguments: argparse.Namespace) -> int:
     inputs = [Value(x, label=f"x{i}") for i, x in enumerate(INPUTS, 1)]
     y = neuron(inputs)
     y.backward()
-    z = y._weighted_sum if y._weighted_sum is not None else y
+    z = y if (behind := sum_behind(y)) is None else behind
 
     path = draw(y, "scalar", names={}).save(out_folder(arguments) / "neuron.svg")
 

@@ -8,9 +8,8 @@ import numpy as np
 
 from ..engine import Value, dot
 from ..engine.checks import describe, is_number
-from ..engine.functions import as_sequence
+from ..engine.functions import as_sequence, as_value
 from ..engine.recording import require_gradients
-from ..engine.value import as_value
 from ..tables import Array, as_table
 from .backends.choice import check_backend, machine_for
 from .ir.program import Program
@@ -147,7 +146,7 @@ def _add_gradients(parameters: list[Value], gradients: list[float]) -> None:
     computed = {}
     for parameter, gradient in zip(parameters, gradients, strict=True):
         if parameter.op is None:
-            parameter._grad += gradient
+            parameter.grad += gradient
         else:
             computed[parameter] = gradient
     if computed:  # before the trace: the engine takes their gradients the rest of the way

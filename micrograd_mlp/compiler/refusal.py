@@ -1,8 +1,8 @@
 """How the compiler says no."""
 
-import inspect
 import warnings
-from types import FrameType
+
+from ..engine.checks import users_frame
 
 
 class TraceError(ValueError):
@@ -27,11 +27,3 @@ def fall_back(backend: str, error: TraceError) -> str:
         stacklevel=users_frame()[0],
     )
     return str(error)
-
-
-def users_frame() -> tuple[int, FrameType | None]:
-    """The nearest caller outside this package, and its `stacklevel` for our own caller."""
-    level, frame = 0, inspect.currentframe()
-    while frame and str(frame.f_globals.get("__package__")).split(".")[0] == "micrograd_mlp":
-        level, frame = level + 1, frame.f_back
-    return level, frame

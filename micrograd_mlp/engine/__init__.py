@@ -1,7 +1,7 @@
 """Reverse-mode differentiation of scalars, on the standard library alone.
 
-Read it in this order: `ops.py` (each operation and its derivative), `value.py` (recording them),
-`backward.py` (the chain rule). The other files are refinements of those three.
+Read `value.py` (the graph and the chain rule) and `backward.py` (the order), with `ops.py` (each
+operation and its derivative) beside them. The other files support those three.
 """
 
 from .custom import define_op

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from numbers import Real
+from types import FrameType
 from typing import Any
 
 from .op import Op
@@ -27,13 +28,18 @@ def as_float(number: Any, what: str = "a Value") -> float:
     """`number` as a plain float, or an error that says what it is instead."""
     if type(number) is float:
         return number
-    if not is_number(number):
-        hint = "; its number is in .data" if hasattr(number, "backward") else ""
-        raise TypeError(f"{what} must be a real number, but got {describe(number)}{hint}")
+    if type(number) is not int and not is_number(number):
+        raise TypeError(f"{what} must be a real number, but got {describe(number)}{_hint(number)}")
     try:
         return float(number)
     except OverflowError:
         raise ValueError(f"{what} must fit in a float, whose limit is about 1.8e308") from None
+
+
+def _hint(not_a_number: object) -> str:
+    if hasattr(not_a_number, "requires_grad"):
+        return "; turn a PyTorch tensor into numbers with .tolist()"
+    return "; its number is in .data" if hasattr(not_a_number, "backward") else ""
 
 
 def describe(anything: object) -> str:
@@ -41,16 +47,21 @@ def describe(anything: object) -> str:
     return f"{type(anything).__name__} {reprlib.repr(anything)}" if anything is not None else "None"
 
 
+def users_frame() -> tuple[int, FrameType | None]:
+    """The nearest caller outside this package, and its `stacklevel` for our own caller."""
+    level, frame = 0, inspect.currentframe()
+    while frame and str(frame.f_globals.get("__package__")).partition(".")[0] == "micrograd_mlp":
+        level, frame = level + 1, frame.f_back
+    return level, frame
+
+
 def warn_if_newly_not_finite(op: Op, numbers: Sequence[float], out: float) -> None:
     """Warn at the op that makes an inf or a nan, and not at each one that passes it on."""
     passed_on = math.isnan if math.isnan(out) else math.isinf
     if math.isfinite(out) or _is_quiet.get() or any(map(passed_on, numbers)):
         return
-    level, frame = 1, inspect.currentframe()
-    while frame and frame.f_globals.get("__package__", "") in _OUR_PACKAGES:
-        level, frame = level + 1, frame.f_back
     operands = reprlib.repr(list(numbers))[1:-1]
-    warnings.warn(f"{op.name}({operands}) gives {out}", RuntimeWarning, stacklevel=level)
+    warnings.warn(f"{op.name}({operands}) gives {out}", RuntimeWarning, stacklevel=users_frame()[0])
 
 
 @contextmanager
@@ -61,6 +72,3 @@ def quietly() -> Iterator[None]:
         yield
     finally:
         _is_quiet.reset(before)
-
-
-_OUR_PACKAGES = ("micrograd_mlp", "micrograd_mlp.engine", "micrograd_mlp.nn")

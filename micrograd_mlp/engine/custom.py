@@ -2,13 +2,15 @@
 
 import inspect
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
-from . import ieee
 from .checks import describe
+from .functions import apply
 from .op import USER_DEFINED, Op, Rule
-from .ops import FLOATS
-from .value import Value, apply
+from .operators import Operators
+from .ops import FLOATS, Namespace
+from .value import Value
 
 
 class CustomOp:
@@ -56,8 +58,8 @@ def define_op(name: str, forward: Rule, derivatives: Sequence[Rule | None]) -> C
     for rule in filter(None, derivatives):
         _check_signature(rule, f"each derivative of {name}", ["m", *operands, "out"])
 
-    rules = tuple(rule and _never_complex(rule) for rule in derivatives)
-    op = Op(name, lambda *numbers: ieee.evaluate(forward, numbers), rules, definition=forward)
+    rules = tuple(rule and _never_raising(rule) for rule in derivatives)
+    op = Op(name, lambda *numbers: _evaluate(forward, numbers), rules, definition=forward)
     USER_DEFINED[name] = op
     return CustomOp(op)
 
@@ -72,6 +74,28 @@ def _check_signature(function: Any, what: str, parameters: list[str]) -> None:
         ) from None
 
 
-def _never_complex(rule: Rule) -> Rule:
-    """A user's rule may hold `x ** 0.5`, which on floats turns complex without raising."""
-    return lambda m, *numbers: ieee.evaluate(rule, numbers) if m is FLOATS else rule(m, *numbers)
+def _never_raising(rule: Rule) -> Rule:
+    return lambda m, *numbers: _evaluate(rule, numbers) if m is FLOATS else rule(m, *numbers)
+
+
+def _evaluate(formula: Rule, numbers: Sequence[float]) -> float:
+    return float(formula(_NAMESPACE, *map(_Float, numbers)))
+
+
+class _Float(Operators, float):  # type: ignore[misc]
+    """On this, a user's `1 / x` or `x ** 0.5` gives inf or nan, and never raises or is complex."""
+
+    @classmethod
+    def apply(cls, op: Op, *operands: Any) -> _Float:
+        return cls(op.forward(*map(float, operands)))
+
+
+class _Namespace(Namespace):
+    """The first `m` that a user's own formula meets."""
+
+    def __getattr__(self, name: str) -> Rule:
+        refusal = AttributeError if name.startswith("_") else TypeError
+        raise refusal(f"m has no function {name!r}, only {', '.join(sorted(vars(self)))}")
+
+
+_NAMESPACE = _Namespace(lambda op: partial(_Float.apply, op))

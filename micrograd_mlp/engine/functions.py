@@ -1,17 +1,45 @@
 """Functions of several Values."""
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import reduce
-from math import isfinite
-from typing import Any
+from typing import Any, NamedTuple
 
-from . import ieee, ops
-from .checks import describe
+from . import ops
+from .checks import as_float, describe
 from .op import Op, Rule
-from .recording import is_recording, paused_threads
-from .value import Value, apply, as_value, new_node, unrecorded
+from .row import Row
+from .value import Binary, Call, Operand, Value, WeightedSum, checked
 
-Operand = Value | float
+
+class Constant(Value):
+    """A plain number that took part in an operation."""
+
+    __slots__ = ()
+
+
+def as_value(operand: Any, what: str = "an operand") -> Value:
+    """A Value as it is, and a number as a `Constant`."""
+    return operand if isinstance(operand, Value) else Constant(as_float(operand, what))
+
+
+def apply(op: Op, *given: Any) -> Value:
+    """Any op on Values and plain numbers, as a new node."""
+    if op is ops.DOT:
+        n = len(given) // 2
+        return dot(given[:n], given[n:-1], given[-1])
+    what = f"an operand of {op.name}"
+    operands = tuple([v if isinstance(v, Value) else as_float(v, what) for v in given])
+    held = tuple([v._data if isinstance(v, Value) else v for v in operands])
+    if kind_of_node(op) is Binary:
+        return checked(Binary(op, operands[0], operands[1], held[0], held[1]))
+    return checked(Call(op, operands, held))
+
+
+def kind_of_node(op: Op) -> type[Value]:
+    """The class of the nodes that `op` makes."""
+    if len(op.derivatives) == len(op.differentiable) == 2 and not op.gate:
+        return Binary
+    return WeightedSum if op is ops.DOT else Call
 
 
 def dot(ws: Iterable[Operand], xs: Iterable[Operand], bias: Operand = 0) -> Value:
@@ -21,30 +49,12 @@ def dot(ws: Iterable[Operand], xs: Iterable[Operand], bias: Operand = 0) -> Valu
     2.5
     """
     ws, xs = as_sequence(ws, "the weights"), as_sequence(xs, "the inputs")
-    inputs = tuple([as_value(x, "an input of dot") for x in xs])
-    return weighted_sums([(*ws, bias)], inputs)[0]
-
-
-def weighted_sums(rows: Iterable[tuple[Any, ...]], inputs: tuple[Value, ...]) -> list[Value]:
-    """A `dot` for each row of `(*weights, bias)`. A layer's nodes share one copy of the inputs."""
-    xs = tuple([x._data for x in inputs])
-    sums = []
-    for row in rows:
-        if len(row) != len(xs) + 1:
-            raise ValueError(f"{len(row) - 1} weight(s) need as many inputs, but got {len(xs)}")
-        try:
-            ws = tuple([w._data for w in row])
-        except AttributeError:  # some are plain numbers
-            row = tuple([as_value(w, "a weight or bias") for w in row])
-            ws = tuple([w._data for w in row])
-        out = ops.weighted_sum(ws, xs, ws[-1])
-        if not isfinite(out):
-            sums.append(apply(ops.DOT, *row[:-1], *inputs, row[-1]))
-        elif paused_threads and not is_recording():
-            sums.append(unrecorded(ops.DOT, ws[0], out))
-        else:
-            sums.append(new_node(ops.DOT, row, inputs, ws, xs, out))
-    return sums
+    if len(ws) != len(xs):
+        raise ValueError(f"{len(ws)} weight(s) need as many inputs, but got {len(xs)}")
+    parameters = Row(tuple([as_value(w, "a weight or bias") for w in (*ws, bias)]))
+    return checked(
+        WeightedSum(parameters, Row(tuple([as_value(x, "an input of dot") for x in xs])))
+    )
 
 
 def maximum(a: Operand, b: Operand) -> Value:
@@ -81,8 +91,23 @@ def softmax(logits: Iterable[Operand]) -> list[Value]:
     total = sum(powers[1:], powers[0])
     probabilities = [power / total for power in powers]
     for index, probability in enumerate(probabilities):
-        probability._softmax = shifted, index, total
+        vars(probability)["softmax"] = SoftmaxParts(index, shifted, powers, total)
     return probabilities
+
+
+class SoftmaxParts(NamedTuple):
+    """How a probability came about: it is `powers[position] / total`, each power `exp(logit)`."""
+
+    position: int
+    logits: Sequence[Value]
+    """With the largest taken off each."""
+    powers: Sequence[Value]
+    total: Value
+
+
+def softmax_parts(value: Value) -> SoftmaxParts | None:
+    """None unless `value` is one of the results of `softmax`."""
+    return getattr(value, "softmax", None)
 
 
 def as_sequence(items: Any, what: str) -> list[Any] | tuple[Any, ...]:
@@ -101,7 +126,7 @@ def _on_values(op: Op) -> Rule:
             return operands[1] if operands[0] else operands[2]
         if any(isinstance(operand, Value) for operand in operands):
             return apply(op, *operands)
-        return ieee.forward(op, [float(operand) for operand in operands])
+        return op.forward(*map(float, operands))
 
     return function
 

@@ -6,9 +6,10 @@ from typing import Any
 from .backward import computed_nodes
 from .checks import describe
 from .functions import VALUES, as_sequence
-from .op import Op
 from .ops import ADD
-from .value import Value, record
+from .recording import refuse_unrecorded
+from .shares import shares_over
+from .value import Binary, Unrecorded, Value
 
 
 def grad(result: Value, inputs: Iterable[Value]) -> list[Value]:
@@ -24,36 +25,34 @@ def grad(result: Value, inputs: Iterable[Value]) -> list[Value]:
     for value in (result, *inputs):
         if not isinstance(value, Value):
             raise TypeError(f"grad works on Values, but got {describe(value)}")
+    if isinstance(result, Unrecorded):
+        refuse_unrecorded(result)
 
     nodes = computed_nodes(result)
     wanted = set(inputs)  # and then all that depends on them
     for node in nodes:
-        if not wanted.isdisjoint(node._operands):
+        if not wanted.isdisjoint(node.operands):
             wanted.add(node)
 
     totals: dict[Value, Any] = {result: 1.0}
     for node in reversed(nodes):
         if node not in totals or node.op is None:
             continue
-        arguments = list(map(as_it_was, (*node._operands, node), node._numbers, strict=False))
-        for index, operand in enumerate(node._operands):
-            if operand in wanted and (local := node.op.slope(VALUES, index, arguments)) is not None:
-                share = chain(VALUES, node.op, totals[node], local)
-                totals[operand] = totals[operand] + share if operand in totals else share
+        operands = node.operands
+        *held, out = map(as_it_was, (*operands, node), (*node.held, node.out), strict=True)
+        positions = [index for index, operand in enumerate(operands) if operand in wanted]
+        for index, share in shares_over(
+            VALUES, node.op, held, out, totals[node], positions
+        ).items():
+            operand = operands[index]
+            totals[operand] = totals[operand] + share if operand in totals else share
 
     gradients = [totals.get(value, 0.0) for value in inputs]
     return [total if isinstance(total, Value) else Value(total) for total in gradients]
-
-
-def chain(m: Any, op: Op, upstream: Any, local: Any) -> Any:
-    """The chain rule for one edge, over `m`: what arrives, times the local derivative."""
-    if type(local) is float and local == 1:
-        return upstream
-    return m.where(local, upstream * local, 0.0) if op.gate else upstream * local
 
 
 def as_it_was(value: Any, number: float) -> Any:
     """`value`, or a stand-in that holds its old number if `.data` has been assigned since."""
     if type(value) is float or value._data is number or value._data == number:
         return value
-    return record(ADD, (value, 0.0), (number, 0.0), number)
+    return Binary(ADD, value, 0.0, number, 0.0)

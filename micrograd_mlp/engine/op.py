@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-Rule = Callable[..., Any]
+type Rule = Callable[..., Any]
 
 BUILT_IN: dict[str, Op] = {}
 USER_DEFINED: dict[str, Op] = {}
@@ -21,24 +21,19 @@ class Op:
 
     name: str
     forward: Callable[..., float]
-    derivatives: tuple[Rule | None, ...]
+    """On floats. It gives inf or nan where Python would raise, as NumPy and PyTorch do."""
+    derivatives: tuple[Any, ...]
     """One rule for each operand, or None where no gradient flows."""
     gate: bool = False
     """A gate whose slope is 0 is closed: it passes exactly 0, even when infinity arrives."""
     definition: Rule | None = None
     """The forward function as a formula over `m`, unless the op is a primitive."""
-    fixed_slopes: tuple[float, float] | None = None
-    """What the rules give, if that is the same at every point, so that no one need call them."""
-    wide: bool = field(init=False)
-    """Whether it takes more than two operands."""
-    simple: bool = field(init=False)
-    """Whether `backward` can take its quick path."""
+    differentiable: tuple[tuple[int, Rule], ...] = field(init=False)
+    """The position and the rule of each operand that has one."""
 
     def __post_init__(self) -> None:
-        count = len(self.derivatives)
-        simple = None not in self.derivatives and (count == 1 or (count == 2 and not self.gate))
-        object.__setattr__(self, "wide", count not in (1, 2))
-        object.__setattr__(self, "simple", simple)
+        rules = tuple((index, rule) for index, rule in enumerate(self.derivatives) if rule)
+        object.__setattr__(self, "differentiable", rules)
 
     def slope(self, m: Any, index: int, arguments: Sequence[Any]) -> Any:
         """The local derivative for one operand, given `(*operands, out)`; None if it has none."""
@@ -62,7 +57,7 @@ class Op:
         return find_op, (self.name, built_in)
 
 
-class WeightedSum(Op):
+class Dot(Op):
     """`w1·x1 + … + wn·xn + b`, whose operands are `(w1, …, wn, x1, …, xn, b)`."""
 
     def slope(self, m: Any, index: int, arguments: Sequence[Any]) -> Any:

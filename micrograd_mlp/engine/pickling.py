@@ -7,12 +7,10 @@ nodes then finds its operands already done.
 
 import threading
 import weakref
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from .backward import computed_nodes
-
-if TYPE_CHECKING:
-    from .value import Value
+from .backward import UNKNOWN, computed_nodes
+from .value import Value, clock
 
 _this_thread = threading.local()
 
@@ -29,7 +27,24 @@ class _Progress:
         return tuple, ()
 
 
-def to_do_first(node: Value) -> object:
+def reduce_value(value: Any) -> tuple[Any, ...]:
+    """What `__reduce__` gives: how to make the copy's place in the graph, and then its state."""
+    memory = {slot: getattr(value, slot) for slot in type(value).__slots__} if value.op else {}
+    attributes = {name: item for name, item in vars(value).items() if name != "inputs"}
+    numbers = {"_data": value.data} | ({"_grad": value._grad} if value.reached else {})
+    return _rebuild, (_to_do_first(value), type(value), memory), (attributes, numbers)
+
+
+def _rebuild(_first: object, kind: type[Value], memory: dict[str, Any]) -> Value:
+    """Made after its operands, the copy is younger than they are."""
+    value = object.__new__(kind)
+    value._grad, value.serial = UNKNOWN, next(clock)
+    for slot, item in memory.items():
+        setattr(value, slot, item)
+    return value
+
+
+def _to_do_first(node: Value) -> object:
     """What the pickler must go through before it comes to this node's operands."""
     if node.op is None:
         return None

@@ -1,19 +1,12 @@
-"""The switch that stops operations from being recorded, and a way to hear of what never is."""
+"""The switch that stops operations from being recorded."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import get_ident
+from typing import NoReturn
 
 # One entry for each open `no_grad` block. It is nearly always empty, which is quick to test.
 paused_threads: list[int] = []
-
-# By thread, who must hear of each use of a Value that leaves no node behind. Nearly always no one.
-watchers: dict[int, Callable[[str], None]] = {}
-
-
-def tell_watcher(use: str) -> None:
-    if watcher := watchers.get(get_ident()):
-        watcher(use)
 
 
 def is_recording() -> bool:
@@ -25,6 +18,14 @@ def require_gradients(who: str) -> None:
     """Refuse work that would find every gradient to be 0, because nothing is being recorded."""
     if not is_recording():
         raise ValueError(f"{who} needs gradients: call it outside no_grad()")
+
+
+def refuse_unrecorded(result: object) -> NoReturn:
+    """Refuse to differentiate a result that has no graph, since every gradient would be 0."""
+    raise ValueError(
+        "this Value was computed under no_grad(), so it has no graph to go back through: "
+        "compute it outside that block"
+    )
 
 
 @contextmanager

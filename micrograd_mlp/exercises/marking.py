@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from ..debug import Step
-from ..engine import ieee
+from ..engine.ops import FLOATS
 from ..graph.text import number
 
 _DECIMAL = r"[-+]?(?:\d{1,20}\.?\d{0,20}|\.\d{1,20})(?:e[-+]?\d{1,2})?"
@@ -15,10 +15,10 @@ _DECIMAL = r"[-+]?(?:\d{1,20}\.?\d{0,20}|\.\d{1,20})(?:e[-+]?\d{1,2})?"
 def right_answers(step: Step) -> list[float]:
     """The exact number, and then what careful work from the rounded numbers on show gives."""
     node: Any = step.at
-    shown = [_as_shown(x) for x in node._numbers]
+    shown = [_as_shown(x) for x in (*node.held, node.out)]
     if step.phase == "forward":
-        return [node._out, ieee.forward(node.op, shown[:-1])]
-    local, upstream = ieee.slope(node.op, step.operand, shown) or 0.0, _as_shown(step.upstream)
+        return [node.out, node.op.forward(*shown[:-1])]
+    local, upstream = node.op.slope(FLOATS, step.operand, shown) or 0.0, _as_shown(step.upstream)
     slopes = (local, _as_shown(local), step.local, _as_shown(step.local))
     return [step.contribution, *(upstream * slope for slope in slopes)]
 

@@ -1,14 +1,14 @@
 """A short, unique name for each Value of a graph, so that nobody has to type labels."""
 
-import inspect
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ..engine import Value
-from ..engine.value import Constant
+from ..engine.checks import users_frame
+from ..engine.functions import Constant
 from ..nn.module import made_unique
-from ..nn.parameter import Parameter
+from ..nn.parameter import Parameter, own_label
 from .structure import LayerPass
 from .text import printable
 
@@ -17,9 +17,7 @@ _LONGEST_LIST_SEARCHED = 1000
 
 def caller_variables() -> dict[Value, str]:
     """The names under which the code that called this library holds Values."""
-    frame = inspect.currentframe()
-    while frame and frame.f_globals.get("__name__", "").partition(".")[0] == "micrograd_mlp":
-        frame = frame.f_back
+    _, frame = users_frame()
     return (
         {} if frame is None else {**variables_in(frame.f_globals), **variables_in(frame.f_locals)}
     )
@@ -49,17 +47,18 @@ def name_values(
     A label comes first, then a variable's name, then a place in a network (`x1`, `h1.z`, `h1`;
     over a batch `h1[3]`), and for all else `v1`, `v2`, ….
     """
-    places = dict(_places(passes))
+    places, weights = dict(_places(passes)), _parameter_names(passes)
     holders = Counter(variables.values()) if places else Counter()
     named: dict[Value, str] = {}
     nameless = []
-    for value in dict.fromkeys(v for node in nodes for v in (*node._operands, node)):
+    for value in dict.fromkeys(v for node in nodes for v in (*node.operands, node)):
         if isinstance(value, (float, Constant)):
             continue
         variable = variables.get(value, "")
         if value in places and (variable.endswith("]") or holders[variable] > 1):
             variable = ""  # `h2` says more than `hs[1]`, or than the `h` of a loop
-        if name := value.label or variable or places.get(value):
+        label = own_label(value) or weights.get(value) or value.label
+        if name := label or variable or places.get(value):
             named[value] = printable(name)
         else:
             nameless.append(value)
@@ -70,6 +69,16 @@ def name_values(
     taken = set(names.values())
     free = (f"v{n}" for n in range(1, len(nameless) + len(taken) + 1) if f"v{n}" not in taken)
     names.update(zip(nameless, free, strict=False))
+    return names
+
+
+def _parameter_names(passes: Sequence[LayerPass]) -> dict[Value, str]:
+    """By the first place of each in this graph, which may not be where its layer first stood."""
+    names: dict[Value, str] = {}
+    for unit, z in {f.unit: f.z for one in passes for f in one.firings}.items():
+        for parameter, name in zip(z.parameters, unit.parameter_names(len(z.xs)), strict=True):
+            if isinstance(parameter, Parameter):
+                names.setdefault(parameter, name)
     return names
 
 

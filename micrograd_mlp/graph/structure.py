@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..engine import Value
-from ..engine.value import Constant
+from ..engine.functions import Constant
 from ..nn.activations import Activation
-from ..nn.parameter import LayerTag, UnitTag
+from ..nn.tags import LayerTag, UnitTag, sum_behind, unit_of
 
 
 class Term(NamedTuple):
@@ -31,13 +31,14 @@ class OpenedSum(NamedTuple):
     bias_was: float
 
 
-def open_sum(node: Value) -> OpenedSum:
+def open_sum(node: Any) -> OpenedSum:
     """Open a weighted sum. A product's gradient is that of the sum itself."""
-    bias, bias_was = node._left[-1], node._left_was[-1]
-    weights, inputs = node.inputs[: len(node._right)], node.inputs[len(node._right) : -1]
-    terms = list(map(Term, weights, inputs, node._left_was, node._right_was, strict=False))
-    has_bias = bias_was != 0 or not isinstance(bias, (Constant, float))
-    return OpenedSum(terms, node.inputs[-1] if has_bias else None, bias_was)
+    bias, bias_was = node.parameters[-1], node.parameters_held[-1]
+    terms = list(
+        map(Term, node.parameters, node.xs, node.parameters_held, node.xs_held, strict=False)
+    )
+    has_bias = bias_was != 0 or not isinstance(bias, Constant)
+    return OpenedSum(terms, bias if has_bias else None, bias_was)
 
 
 @dataclass(eq=False)
@@ -45,7 +46,7 @@ class Firing:
     """One neuron's work on one sample."""
 
     unit: UnitTag
-    z: Value
+    z: Any
     output: Value | None
     """None if the graph goes on from `z` itself, as `bce` does behind a sigmoid."""
 
@@ -60,22 +61,22 @@ class LayerPass:
     firings: list[Firing] = field(default_factory=list)
 
 
-def layer_passes(nodes: Iterable[Value]) -> list[LayerPass]:
+def layer_passes(nodes: Iterable[Any]) -> list[LayerPass]:
     """Each use of a layer among `nodes`, which are in the order of `computed_nodes`."""
     passes: list[LayerPass] = []
     latest: dict[LayerTag, LayerPass] = {}
-    firings: dict[Value, Firing] = {}
+    firings: dict[Value | None, Firing] = {}
     for node in nodes:
-        if (unit := node._neuron) is not None:
-            is_linear = node._activation.kind == "linear"
+        if (unit := unit_of(node)) is not None:
+            is_linear = unit.layer.activation.kind == "linear"
             firings[node] = Firing(unit, node, node if is_linear else None)
             one = latest.get(unit.layer)
             if one is None or not _goes_on(one, firings[node]):
-                one = latest[unit.layer] = LayerPass(unit.layer, node._activation, node._right)
+                one = latest[unit.layer] = LayerPass(unit.layer, unit.layer.activation, node.xs)
                 passes.append(one)
             one.firings.append(firings[node])
-        if node._weighted_sum in firings:
-            firings[node._weighted_sum].output = node
+        if (z := sum_behind(node)) in firings:
+            firings[z].output = node
     return passes
 
 
@@ -83,6 +84,6 @@ def _goes_on(one: LayerPass, firing: Firing) -> bool:
     """Whether this is a later neuron of the same pass. Nearly always they share one tuple."""
     last, z = one.firings[-1], firing.z
     is_later = firing.unit.number > last.unit.number
-    if z._right is one.inputs and z._right_was is last.z._right_was:
+    if z.xs is one.inputs and z.xs_held is last.z.xs_held:
         return is_later
-    return is_later and (z._right, z._right_was) == (one.inputs, last.z._right_was)
+    return is_later and (z.xs, z.xs_held) == (one.inputs, last.z.xs_held)

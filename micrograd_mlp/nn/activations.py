@@ -7,11 +7,13 @@ from typing import Any
 
 from ..engine import Value, softmax
 from ..engine.checks import as_float, describe
+from ..engine.functions import as_value
 from ..engine.ops import ELU_ALPHA, LEAKY_RELU_ALPHA
-from ..engine.value import as_value
 
-NAMES = ("linear", "step", "sigmoid", "tanh", "relu", "leaky_relu", "elu", "softmax")
+NAMES = ("linear", "step", "sign", "sigmoid", "tanh", "relu", "leaky_relu", "elu", "softmax")
 DEFAULT_ALPHA = {"leaky_relu": LEAKY_RELU_ALPHA, "elu": ELU_ALPHA}
+FLAT_BEYOND = {"tanh": math.atanh(0.98), "sigmoid": 2 * math.atanh(0.98)}
+"""Beyond this |z|, tanh is past ±0.98 and sigmoid past 0.01 or 0.99: under 4% of the top slope."""
 SOFTMAX_NEEDS_A_LAYER = "softmax acts on a whole layer: call the layer, not one neuron"
 
 
@@ -59,7 +61,7 @@ class Activation:
             return sums
         if self.name == "softmax":
             return softmax(sums)
-        method = getattr(Value, self.name)
+        method = getattr(Value, "sign_step" if self.name == "sign" else self.name)
         if self.alpha is None:
             return [method(z) for z in sums]
         return [method(z, self.alpha) for z in sums]
@@ -78,7 +80,22 @@ class Activation:
         return hash(self.function or str(self))
 
 
-ActivationLike = str | Activation | Callable[[Value], Value]
+type ActivationLike = str | Activation | Callable[[Value], Value]
+
+
+def saturated(kind: str, z: Any) -> Any:
+    """Whether an activation is nearly flat at `z`, a number or an array of them."""
+    return abs(z) > FLAT_BEYOND.get(kind, math.inf)
+
+
+def activation_for(width: int, given: Any, nonlin: bool | None = None) -> Activation:
+    """The activation for a layer this wide, from `activation=` or micrograd's `nonlin=`."""
+    if nonlin is not None and given != "relu":
+        raise ValueError("give either activation= or nonlin=, not both")
+    chosen = as_activation(given if nonlin is None else bool(nonlin))
+    if chosen.kind == "softmax" and width == 1:
+        raise ValueError("softmax over one unit is always 1: use 'sigmoid', or two or more units")
+    return chosen
 
 
 def as_activation(given: Any) -> Activation:

@@ -1,20 +1,20 @@
 """A layer: neurons side by side, all reading the same inputs."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Self
 
+from ..engine import Value
 from ..engine.checks import describe
-from .activations import Activation, ActivationLike
-from .initial import Seed, generator
+from .activations import Activation, ActivationLike, activation_for
+from .initial import Seed, check_shape, generator, starting_point
 from .network import Inputs, Network, one_or_many
-from .neuron import Neuron, activate, finite_numbers, layer_tag, sums_of
-from .parameter import UnitTag
+from .neuron import Neuron, activate, finite_numbers, weighted_sums
+from .parameter import LayerStore, Roster
+from .tags import Place, UnitTag
 
 if TYPE_CHECKING:
     from numpy import float64
     from numpy.typing import NDArray
-
-AnyLayer = TypeVar("AnyLayer", bound="Layer")
 
 
 class Layer(Network):
@@ -26,7 +26,7 @@ class Layer(Network):
     """
 
     _default_activation = "relu"
-    _tag: Any = None  # stays None in a subclass that makes its own neurons
+    store: LayerStore | None = None  # stays None in a subclass that makes its own neurons
 
     def __init__(
         self,
@@ -40,46 +40,56 @@ class Layer(Network):
         nonlin: bool | None = None,
     ) -> None:
         activation = self._default_activation if activation is None else activation
-        self._tag = layer_tag(nin, nout, activation, nonlin)
-        self._tag.must_start_awake = isinstance(self, Perceptron)
-        rng = None if seed is None else generator(seed)
-        units = [UnitTag(self._tag, number) for number in range(1, nout + 1)]
-        self.neurons = [Neuron(nin, bias=bias, init=init, seed=rng, _unit=unit) for unit in units]
+        nin, nout = check_shape([nin, nout])
+        self.store = store = LayerStore(nin, nout, activation_for(nout, activation, nonlin), init)
+        store.is_perceptron = isinstance(self, Perceptron)
+        rng, roster = generator(seed), Roster(store)
+        self.neurons = [
+            Neuron.in_layer(roster, index, bias, starting_point(store, rng))
+            for index in range(nout)
+        ]
 
     @classmethod
-    def from_weights(
-        cls: type[AnyLayer], W: Any, b: Any = None, activation: ActivationLike | None = None
-    ) -> AnyLayer:
+    def from_weights(cls, W: Any, b: Any = None, activation: ActivationLike | None = None) -> Self:
         """A layer with one row of `W` for each output, and with the biases `b` unless None."""
-        table = W.to_numpy() if hasattr(W, "to_numpy") else W
-        if not hasattr(table, "__iter__"):
-            raise TypeError(f"W must have one row for each output, but got {describe(W)}")
-        rows = [finite_numbers(row, "a row of W") for row in table]
-        lengths = {len(row) for row in rows}
-        if len(lengths) != 1:
-            raise ValueError(f"W needs rows of one length, but has lengths {sorted(lengths)}")
-        biases = [0.0] * len(rows) if b is None else finite_numbers(b, "b")
-        if len(biases) != len(rows):
-            raise ValueError(
-                f"W has {len(rows)} rows but b has {len(biases)} biases: "
-                "W is (outputs, inputs), so that y = W x + b"
-            )
+        rows = _rows_of(W)
         layer = cls(len(rows[0]), len(rows), activation, bias=b is not None, seed=0)
-        for neuron, row, bias in zip(layer.neurons, rows, biases, strict=True):
-            neuron._assign(row, bias)
+        layer.weights = rows
+        if b is not None:
+            layer.biases = b
         return layer
 
     def __call__(self, x: Inputs) -> Any:
         """A Value for one output, and a list for several."""
-        if not self._has_its_own_neurons():
-            inputs = list(x) if isinstance(x, Iterable) else [x]
-            return one_or_many([neuron(inputs) for neuron in self.neurons])
-        sums = sums_of(self.neurons, x)  # the same, with the inputs checked and read only once
-        return one_or_many(activate(sums, self.activation))
+        return self.outputs_at(None, x)
 
     def logits(self, x: Inputs) -> Any:
         """The weighted sums `z`, before the activation."""
-        return one_or_many(sums_of(self.neurons, x))
+        return one_or_many(self.sums_at(None, x))
+
+    def outputs_at(self, place: Place | None, x: Inputs) -> Any:
+        """Its outputs, as the layer at `place` of a network; None is where it first stood."""
+        if not self._has_its_own_neurons():
+            inputs = list(x) if isinstance(x, Iterable) else [x]
+            return one_or_many([neuron(inputs) for neuron in self.neurons])
+        return one_or_many(activate(self.sums_at(place, x), self.activation))
+
+    def sums_at(self, place: Place | None, x: Inputs) -> list[Value]:
+        """Its weighted sums, as the layer at `place` of a network."""
+        self.settle(place or Place())
+        return weighted_sums(self.neurons, self.tags_at(place), x)
+
+    def settle(self, place: Place) -> None:
+        """Label the parameters after `place`, unless a network or a graph has their names."""
+        if self.store is not None and self.store.home is None:
+            self.store.home = Place(place.number, place.depth)
+
+    def tags_at(self, place: Place | None) -> list[UnitTag]:
+        """Each neuron's tag, for the layer at `place` of a network."""
+        if self.store is not None and self._has_its_own_neurons():
+            place = place or self.named(self.store.home or Place())
+            return self.store.tags(place, len(self.neurons))
+        return [neuron.tag for neuron in self.neurons]
 
     @property
     def activation(self) -> Activation:
@@ -88,19 +98,40 @@ class Layer(Network):
 
     @activation.setter
     def activation(self, activation: ActivationLike) -> None:
-        chosen = layer_tag(self.nin, self.nout, activation, None).activation
+        chosen = activation_for(self.nout, activation)
         for neuron in self.neurons:
-            neuron._unit.layer.activation = chosen
+            neuron.store.activation = chosen
 
     @property
     def weights(self) -> NDArray[float64]:
-        """A NumPy copy of `W`, of shape (outputs, inputs)."""
-        return _array([[w.data for w in neuron.w] for neuron in self.neurons])
+        """A read-only NumPy copy of `W`, of shape (outputs, inputs). Assign a whole new one."""
+        return _read_only([neuron.numbers()[:-1] for neuron in self.neurons])
+
+    @weights.setter
+    def weights(self, W: Any) -> None:
+        rows = _rows_of(W)
+        if (shape := (len(rows), len(rows[0]))) != (self.nout, self.nin):
+            raise ValueError(
+                f"W must be (outputs, inputs) = {self.nout, self.nin}, but has the shape {shape}"
+            )
+        for neuron, row in zip(self.neurons, rows, strict=True):
+            neuron.w = row
 
     @property
     def biases(self) -> NDArray[float64]:
-        """A NumPy copy of `b`; zeros if the layer has none."""
-        return _array([0.0 if neuron.b is None else neuron.b.data for neuron in self.neurons])
+        """A read-only NumPy copy of `b`; zeros if the layer has none. Assign a whole new one."""
+        return _read_only([0.0 if neuron.b is None else neuron.b.data for neuron in self.neurons])
+
+    @biases.setter
+    def biases(self, b: Any) -> None:
+        biases = finite_numbers(b, "b")
+        if len(biases) != self.nout:
+            raise ValueError(
+                f"W has {self.nout} rows but b has {len(biases)} biases: "
+                "W is (outputs, inputs), so that y = W x + b"
+            )
+        for neuron, bias in zip(self.neurons, biases, strict=True):
+            neuron.b = bias
 
     @property
     def has_bias(self) -> bool:
@@ -110,11 +141,14 @@ class Layer(Network):
     def grid(self) -> list[list[Neuron]]:
         return [self.neurons]
 
-    def _has_its_own_neurons(self) -> bool:
-        tag = self._tag
-        return not [n for n in self.neurons if type(n) is not Neuron or n._unit.layer is not tag]
+    def tags(self) -> list[list[UnitTag]]:
+        return [self.tags_at(None)]
 
-    def _is_standard(self) -> bool:
+    def _has_its_own_neurons(self) -> bool:
+        store = self.store
+        return not [n for n in self.neurons if type(n) is not Neuron or n.store is not store]
+
+    def is_standard(self) -> bool:
         return type(self).__call__ is Layer.__call__ and self._has_its_own_neurons()
 
 
@@ -128,7 +162,20 @@ class Perceptron(Layer):
     _default_activation = "step"
 
 
-def _array(numbers: list[Any]) -> NDArray[float64]:
+def _rows_of(W: Any) -> list[list[float]]:
+    table = W.to_numpy() if hasattr(W, "to_numpy") else W
+    if not hasattr(table, "__iter__"):
+        raise TypeError(f"W must have one row for each output, but got {describe(W)}")
+    rows = [finite_numbers(row, "a row of W") for row in table]
+    if len(lengths := {len(row) for row in rows}) != 1:
+        raise ValueError(f"W needs rows of one length, but has lengths {sorted(lengths)}")
+    return rows
+
+
+def _read_only(numbers: list[Any]) -> NDArray[float64]:
+    """So that a change to the copy, which the layer would never see, is an error."""
     import numpy  # here, because it takes longer to import than all the rest
 
-    return numpy.array(numbers, dtype=float)
+    copy = numpy.array(numbers, dtype=float)
+    copy.flags.writeable = False
+    return copy

@@ -1,16 +1,18 @@
 """The multi-layer perceptron: layers in a row, each feeding the next."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from itertools import pairwise
 from typing import Any, TypeGuard
 
 from ..engine.checks import describe
+from ..engine.custom import CustomOp
 from ..engine.functions import as_sequence
 from .activations import Activation, ActivationLike, as_activation
-from .initial import Seed, check_size, generator, whole_number
-from .layer import Layer
-from .network import Inputs, Network
+from .initial import Seed, check_shape, generator
+from .layer import Layer, Perceptron
+from .network import Inputs, Network, one_or_many
 from .neuron import Neuron
+from .tags import Place, UnitTag
 
 
 class MLP(Network):
@@ -24,7 +26,7 @@ class MLP(Network):
     def __init__(
         self,
         nin: int,
-        nouts: Iterable[int],
+        nouts: Iterable[int] | None = None,
         activation: ActivationLike = "relu",
         output: ActivationLike = "linear",
         *,
@@ -32,19 +34,20 @@ class MLP(Network):
         init: str = "auto",
         seed: Seed = None,
     ) -> None:
+        if nouts is None:
+            first, *rest = nin if isinstance(nin, (list, tuple)) and nin[1:] else (2, 4, 1)
+            raise TypeError(f"write the number of inputs, then the widths: MLP({first}, {rest})")
         widths = as_sequence(nouts, "the layers' widths, such as [4, 1],")
         if not widths:
             raise ValueError("an MLP needs at least one layer, as in MLP(2, [4, 1])")
-        sizes = [whole_number(nin, "the number of inputs")]
-        sizes += [whole_number(width, "a layer's width") for width in widths]
-        check_size(sum(a * b for a, b in pairwise(sizes)))
+        sizes = check_shape([nin, *widths])
         activations = [as_activation(activation)] * (len(widths) - 1) + [as_activation(output)]
         rng = None if seed is None else generator(seed)
         self.layers = [
             Layer(inputs, width, function, bias=bias, init=init, seed=rng)
             for (inputs, width), function in zip(pairwise(sizes), activations, strict=True)
         ]
-        self._number_layers()
+        self._settle_layers()
 
     @classmethod
     def from_layers(cls, layers: Iterable[Layer]) -> MLP:
@@ -63,22 +66,27 @@ class MLP(Network):
                 )
         net = cls.__new__(cls)
         net.layers = layers
-        net._number_layers()
+        net._settle_layers()  # noqa: SLF001
         return net
 
     def __call__(self, x: Inputs) -> Any:
         """A Value for one output, and a list for several."""
-        return self.layers[-1](self._hidden(x))
+        return self._through(self._places(), x)
 
     def logits(self, x: Inputs) -> Any:
         """The last layer's weighted sums, before the output activation."""
-        return self.layers[-1].logits(self._hidden(x))
+        *hidden, (place, last) = self._places()
+        x = self._through(hidden, x)
+        return one_or_many(last.sums_at(place, x)) if _is_ours(last, "logits") else last.logits(x)
 
-    def _hidden(self, x: Inputs) -> Inputs:
-        self._number_layers()
-        for layer in self.layers[:-1]:
-            x = layer(x)
+    def _through(self, layers: list[tuple[Place, Layer]], x: Inputs) -> Any:
+        for place, layer in layers:
+            x = layer.outputs_at(place, x) if _is_ours(layer, "__call__") else layer(x)
         return x
+
+    def _places(self) -> list[tuple[Place, Layer]]:
+        depth = len(self.layers)
+        return [(self.named(Place(i, depth)), layer) for i, layer in enumerate(self.layers, 1)]
 
     @property
     def activation(self) -> Activation | None:
@@ -105,18 +113,41 @@ class MLP(Network):
         return Layer.from_weights(W, b if has_bias else None, activation="linear")
 
     def grid(self) -> list[list[Neuron]]:
-        self._number_layers()
         return [layer.neurons for layer in self.layers if isinstance(layer, Layer)]
 
-    def _is_standard(self) -> bool:
-        are_plain = all(isinstance(layer, Layer) and layer._is_standard() for layer in self.layers)
+    def tags(self) -> list[list[UnitTag]]:
+        return [layer.tags_at(place) for place, layer in self._places() if isinstance(layer, Layer)]
+
+    def is_standard(self) -> bool:
+        are_plain = all(isinstance(layer, Layer) and layer.is_standard() for layer in self.layers)
         return are_plain and type(self).__call__ is MLP.__call__
 
-    def _number_layers(self) -> None:
-        """Names follow from a layer's place, and another network may share the layer."""
-        for number, layer in enumerate(self.layers, 1):
-            if isinstance(layer, Layer) and layer._tag:  # a user may have put in their own
-                layer._tag.number, layer._tag.depth = number, len(self.layers)
+    def _settle_layers(self) -> None:
+        for place, layer in self._places():
+            layer.settle(place)
+
+
+def _is_ours(layer: object, method: str) -> bool:
+    """A user may have put in a function, or a Layer with a method of their own."""
+    return getattr(type(layer), method, None) is getattr(Layer, method)
+
+
+def blueprint(net: object) -> Hashable | None:
+    """A key that stays equal while only the numbers change. None unless `net` is known to be pure.
+
+    We know that of our own classes, with built-in activations or ops from `define_op`.
+    """
+    if not (type(net) in (Neuron, Layer, Perceptron, MLP) and is_standard(net)):
+        return None
+    layers: list[Any] = net.layers if isinstance(net, MLP) else [net]
+    key: list[Hashable] = []
+    for layer, neurons in zip(layers, net.grid(), strict=True):
+        if type(layer) not in (Neuron, Layer, Perceptron) or not neurons:
+            return None
+        if not isinstance((activation := neurons[0].activation).function, CustomOp | None):
+            return None
+        key += [activation, *[neuron.wiring() for neuron in neurons]]
+    return tuple(key)
 
 
 def layers_of(net: object, purpose: str) -> list[list[Neuron]]:
@@ -134,7 +165,7 @@ def layers_of(net: object, purpose: str) -> list[list[Neuron]]:
 
 def is_standard(net: object) -> TypeGuard[Network]:
     """Whether `net` is one of our networks, with no code of a user's own in it."""
-    return isinstance(net, Network) and net._is_standard()
+    return isinstance(net, Network) and net.is_standard()
 
 
 def shares_weights(net: Network) -> bool:

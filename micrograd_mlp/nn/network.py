@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from importlib import import_module
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from ..engine import Value
@@ -10,11 +11,13 @@ from ..engine.functions import as_sequence
 from .activations import Activation
 from .initial import Seed, generator
 from .module import Module
+from .parameter import own_label
+from .tags import Place, UnitTag
 
 if TYPE_CHECKING:
     from .neuron import Neuron
 
-Inputs = Iterable[Value | float] | Value | float
+type Inputs = Iterable[Value | float] | Value | float
 
 
 class Network(Module):
@@ -23,6 +26,22 @@ class Network(Module):
     def grid(self) -> list[list[Neuron]]:
         """The neurons, layer by layer."""
         raise NotImplementedError
+
+    def tags(self) -> list[list[UnitTag]]:
+        """For each neuron of `grid`, its place in this network."""
+        raise NotImplementedError
+
+    def named(self, place: Place) -> Place:
+        """`place` with this network's names: of its inputs if first, and of its classes if last."""
+        if self.input_names is None and self.classes is None:
+            return place
+        first, last = place.number == 1, place.number == place.depth
+        return Place(
+            place.number,
+            place.depth,
+            tuple(map(str, self.input_names)) if first and self.input_names is not None else None,
+            tuple(map(str, self.classes)) if last and self.classes is not None else None,
+        )
 
     @property
     def nin(self) -> int:
@@ -39,38 +58,37 @@ class Network(Module):
         """The activation of the last layer."""
         return self.grid()[-1][0].activation
 
-    def _is_standard(self) -> bool:
+    def is_standard(self) -> bool:
         """Whether its weights and activations describe it in full, with no code of a user's own."""
         raise NotImplementedError
 
-    def parameters(self) -> list[Value]:
-        """Neuron by neuron, the weights and then the bias. A shared one is listed once."""
-        if not self._is_standard():
-            return super().parameters()
-        neurons = [neuron for layer in self.grid() for neuron in layer]
-        held = [p for neuron in neurons for p in (*neuron.w, neuron.b) if isinstance(p, Value)]
-        return list(dict.fromkeys(held))
-
-    def _names(self, parameters: list[Value]) -> list[str]:
-        self.grid()  # numbers the layers, which the labels follow
-        labels = [p.label for p in parameters]
-        paths = labels if all(labels) else super()._names(parameters)
-        return [label or path for label, path in zip(labels, paths, strict=True)]
+    def _names(self) -> dict[Value, str]:
+        """Its own parameters go by their place in this network, unless they have been labelled."""
+        places: dict[Value, str] = {}
+        for neuron, tag in zip(chain(*self.grid()), chain(*self.tags()), strict=True):
+            names = tag.parameter_names(len(neuron.w))
+            for p, name in zip(neuron.wiring().values, names, strict=True):
+                places.setdefault(p, own_label(p) or name)
+        is_all = all(p in places for p in self.parameters())
+        return places if is_all else {**super()._names(), **places}
 
     def reset(self, seed: Seed = None) -> None:
         """Give the same parameters fresh starting numbers, by the `init` they were made with."""
         rng, trainable = generator(seed), set(self.parameters())
-        for layer in self.grid():
-            for neuron in layer:
-                neuron._redraw(rng, trainable)
+        for neuron in chain(*self.grid()):
+            neuron.redraw(rng, trainable)
+
+    def is_as_drawn(self) -> bool:
+        """Whether every weight is still exactly as the constructor or `reset` drew it."""
+        return all(neuron.is_as_drawn() for neuron in chain(*self.grid()))
 
     def summary(self) -> str:
         """A table of the layers."""
-        if not self._is_standard():
+        if not self.is_standard():
             return super().summary()
         rows = [("layer", "inputs", "units", "activation", "parameters")]
         for number, layer in enumerate(self.grid(), 1):
-            count = sum(len(neuron.parameters()) for neuron in layer)
+            count = len({p for neuron in layer for p in neuron.parameters()})
             shape = str(len(layer[0].w)), str(len(layer))
             rows.append((str(number), *shape, str(layer[0].activation), f"{count:,}"))
         rows.append(("total", "", "", "", f"{len(self.parameters()):,}"))
@@ -80,7 +98,7 @@ class Network(Module):
         )
 
     def __repr__(self) -> str:
-        if not self._is_standard():
+        if not self.is_standard():
             return f"<{self.summary()}>"
         grid = self.grid()
         shape = "-".join(map(str, [self.nin, *map(len, grid)]))
@@ -88,7 +106,7 @@ class Network(Module):
         return f"<{type(self).__name__} {shape}: {activations}>"
 
     def _repr_svg_(self) -> Any:
-        return import_module("micrograd_mlp.viz").draw(self).svg if self._is_standard() else None
+        return import_module("micrograd_mlp.viz").draw(self).svg if self.is_standard() else None
 
 
 def as_inputs(x: Any, expected: int) -> tuple[Value, ...]:

@@ -1,76 +1,99 @@
-"""A network's weights and biases: Values that know where they sit.
+"""A layer's numbers lie in one array, and each weight or bias is a Value that looks into it.
 
-The tags point from a parameter to its unit and on to its layer, and never back. So a picture or
-the debugger, given only a result, can find the network in the graph, and there is no cycle.
+So training can read and write a whole layer at once, and the Values are never out of date.
 """
 
-from dataclasses import dataclass
+import weakref
+from array import array
+from collections.abc import Iterable
+from operator import getitem
 from typing import Any
 
 from ..engine import Value
 from ..engine.checks import is_number
+from ..engine.value import clock
 from .activations import Activation
+from .tags import LayerTag, Place, UnitTag
 
 
-@dataclass(eq=False)
-class LayerTag:
-    """A layer's shape, and its place in the network that used it last."""
+class LayerStore:
+    """What the neurons of one layer share. `numbers` has `W` row by row, and then the biases."""
 
-    nin: int
-    width: int
-    activation: Activation
-    number: int = 1
-    """Counted from 1, at the input side."""
-    depth: int = 1
-    """How many layers the network has."""
-    must_start_awake: bool = False
-    """In a perceptron each unit is an output, so a ReLU that starts dead has none to stand in."""
+    is_perceptron = False
 
+    def __init__(
+        self, nin: int, width: int, activation: Activation, init: str, alone: bool = False
+    ) -> None:
+        self.nin, self.width, self.activation = nin, width, activation
+        self.init, self.alone = init, alone
+        self.numbers = array("d", [0.0]) * ((nin + 1) * width)
+        self.version = 0
+        """Goes up with every write to `numbers`, so that a copy of them knows when it is stale."""
+        self.home: Place | None = None
+        """The first place in which the layer stood, which its parameters are labelled after."""
+        self.roster: weakref.ref[Roster] | None = None
+        self._tags: dict[tuple[Place, int], list[UnitTag]] = {}
 
-@dataclass(frozen=True, eq=False)
-class UnitTag:
-    """A neuron's place in its layer."""
+    def tags(self, place: Place | None = None, width: int = 0) -> list[UnitTag]:
+        """A tag for each of `width` neurons at `place`; by default for all, at home."""
+        key = place or self.home or Place(), width or self.width
+        tags = self._tags.get(key)
+        if tags is None or tags[0].layer.activation is not self.activation:
+            layer = LayerTag(self.nin, key[1], self.activation, *key[0])
+            tags = self._tags[key] = [UnitTag(layer, i, self.alone) for i in range(1, key[1] + 1)]
+        return tags
 
-    layer: LayerTag
-    number: int = 1
-    alone: bool = False
-    """Whether it is a `Neuron` made by itself, which needs no prefix on its parameters' names."""
-
-    @property
-    def name(self) -> str:
-        """`y` or `y2` at the output; `h2` when hidden, or `h1_2` among several hidden layers."""
-        layer = self.layer
-        if layer.number == layer.depth:
-            return "y" if layer.width == 1 else f"y{self.number}"
-        return f"h{self.number}" if layer.depth == 2 else f"h{layer.number}_{self.number}"
-
-    def name_of(self, part: str) -> str:
-        """The full name of this unit's `w1`, `b` or `z`."""
-        return part if self.alone else f"{self.name}.{part}"
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "roster": None}
 
 
 class Parameter(Value):
     """A weight or a bias. Its label, such as `h1.w2`, follows from its place unless you set one."""
 
-    __slots__ = ("_input", "_unit")
+    __slots__ = ("index", "store")
 
-    def __init__(self, data: float, unit: UnitTag, input_number: int | None) -> None:
-        Value.__init__(self, data)
-        self._unit = unit
-        self._input = input_number  # counted from 1; None for the bias
+    def __init__(self, store: LayerStore, index: int) -> None:
+        self.store, self.index = store, index
+        self._grad, self.serial = 0.0, next(clock)
+
+    @property
+    def _data(self) -> float:
+        return self.store.numbers[self.index]
+
+    @_data.setter
+    def _data(self, number: float) -> None:
+        self.store.numbers[self.index] = number
+        self.store.version += 1
+
+    @property
+    def is_bias(self) -> bool:
+        """Whether it was made as a bias."""
+        return self.index >= self.store.nin * self.store.width
+
+    own_label: str = ""
+    """The label that you set, if any."""
 
     @property
     def label(self) -> str:
-        part = "b" if self._input is None else f"w{self._input}"
-        return vars(self).get("label") or self._unit.name_of(part)
+        store = self.store
+        unit, column = divmod(self.index, store.nin)
+        if self.is_bias:
+            return self.own_label or store.tags()[self.index - store.nin * store.width].name_of("b")
+        return self.own_label or store.tags()[unit].name_of(f"w{column + 1}")
 
     @label.setter
     def label(self, text: str) -> None:
-        vars(self)["label"] = text
+        self.own_label = text
 
-    def _state(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        attributes, slots = super()._state()
-        return attributes, {**slots, "_unit": self._unit, "_input": self._input}
+    def __copy__(self) -> Value:
+        twin = Value(self.data, self.label)
+        twin.grad = self.grad
+        return twin
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if roster := self.store.roster and self.store.roster():
+            return getitem, (roster, self.index)
+        return Parameter, (self.store, self.index), (vars(self), {"_grad": self._grad})
 
     def _refuse_plain_number(self, other: object) -> Any:
         if is_number(other):
@@ -81,3 +104,43 @@ class Parameter(Value):
         return NotImplemented  # Python goes on to the ordinary operator
 
     __iadd__ = __isub__ = __imul__ = __itruediv__ = __ipow__ = _refuse_plain_number
+
+
+def own_label(value: Value) -> str:
+    """The label that a user gave it, as opposed to one that follows from its place."""
+    return value.own_label if isinstance(value, Parameter) else value.label
+
+
+class Roster:
+    """The Parameter for each number of a store. They are copied together, which is much quicker.
+
+    The store refers to it only weakly: with no cycle, a network is freed as soon as it is dropped.
+    """
+
+    def __init__(self, store: LayerStore) -> None:
+        self.store, store.roster = store, weakref.ref(self)
+        self.parameters: list[Parameter] = []
+        biases, nin = [], store.nin
+        for unit in range(store.width):  # in the order of `parameters()`, which their ages follow
+            self.parameters += [Parameter(store, unit * nin + column) for column in range(nin)]
+            biases.append(Parameter(store, store.width * nin + unit))
+        self.parameters += biases
+
+    def __getitem__(self, where: Any) -> Any:
+        return self.parameters[where]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        grads = array("d", [p.grad for p in self.parameters])
+        return (
+            Roster,
+            (self.store,),
+            (grads, {p.index: vars(p) for p in self.parameters if vars(p)}),
+        )
+
+    def __setstate__(self, state: tuple[Iterable[float], dict[int, dict[str, Any]]]) -> None:
+        grads, attributes = state
+        for parameter, grad in zip(self.parameters, grads, strict=True):
+            if grad:
+                parameter.grad = grad
+        for index, own in attributes.items():
+            vars(self.parameters[index]).update(own)

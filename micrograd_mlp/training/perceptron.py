@@ -46,11 +46,11 @@ class PerceptronRule(Trainer):
         w, b = [weight.data for weight in unit.w], 0.0 if unit.b is None else unit.b.data
         wrong = []
         for row, (x, target) in enumerate(zip(X, targets, strict=True)):
-            if error := target - STEP.forward(weighted_sum(w, x, b)):
+            if error := target - STEP.forward(weighted_sum([*w, b], x)):
                 w = [wi + self.lr * error * xi for wi, xi in zip(w, x, strict=True)]
                 b += 0.0 if unit.b is None else self.lr * error
                 wrong.append(row)
-        unit._assign(w, b)
+        unit.w, unit.b = w, None if unit.b is None else b
         return wrong
 
     def loss_on(self, task: Task) -> float:

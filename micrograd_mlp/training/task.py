@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from .. import losses
 from ..engine import Value
 from ..engine.checks import describe
-from ..engine.value import as_value
+from ..engine.functions import as_value, softmax_parts
 from ..nn import Module
 from ..nn.mlp import is_standard
 from ..tables import Array, as_inputs, as_table
@@ -99,7 +99,7 @@ def _outputs_of(net: Module, row: list[float]) -> tuple[int, str]:
     if is_standard(net):
         return net.nout, net.output.kind
     outputs = outputs_as_list(net(row))  # a user's own Module shows its shape only by running
-    kinds = {"softmax" if y._softmax else y.op.name if y.op else "" for y in outputs}
+    kinds = {"softmax" if softmax_parts(y) else y.op.name if y.op else "" for y in outputs}
     return len(outputs), kinds.pop() if kinds in ({"softmax"}, {"sigmoid"}, {"step"}) else "custom"
 
 
@@ -131,7 +131,7 @@ def _threshold(loss: Loss, targets: Array, nout: int, output: str) -> float:
     if loss in LOSSES.values() or nout > 1 or targets.shape[1] > 1 or not _is_binary(targets):
         return 0.5
     # A user's loss may read the output as a score, whose middle is 0: ask which label it favours.
-    as_one, as_zero = (as_value(loss(Value(0.25), label))._data for label in (1.0, 0.0))
+    as_one, as_zero = (as_value(loss(Value(0.25), label)).data for label in (1.0, 0.0))
     return 0.0 if as_one < as_zero else 0.5
 
 

@@ -55,12 +55,12 @@ class Trainer:
 
     def weights(self) -> Array:
         """A copy of the parameters' numbers, as training has left them."""
-        return np.array([parameter._data for parameter in self.parameters])
+        return np.array([parameter.data for parameter in self.parameters])
 
     def set_weights(self, weights: Array) -> None:
         """Put these numbers in the network, and use them from now on."""
         for parameter, number in zip(self.parameters, weights.tolist(), strict=True):
-            parameter._data = number
+            parameter.data = number
 
     def loss_on(self, task: Task) -> float:
         """The mean loss over these rows."""

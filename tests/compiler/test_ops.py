@@ -8,8 +8,8 @@ import pytest
 from support import need
 
 from micrograd_mlp import Value, batched, define_op, dot, losses, maximum, minimum, softmax
+from micrograd_mlp.engine.functions import apply
 from micrograd_mlp.engine.op import BUILT_IN
-from micrograd_mlp.engine.value import apply
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 

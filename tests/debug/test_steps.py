@@ -9,7 +9,7 @@ import pytest
 from micrograd_mlp import MLP, Layer, Value, define_op, dot, losses, maximum, minimum, no_grad
 from micrograd_mlp.debug import Debugger
 from micrograd_mlp.engine import ops
-from micrograd_mlp.engine.value import apply
+from micrograd_mlp.engine.functions import apply
 
 UNARY = ["exp", "log", "sqrt", "sin", "cos", "tanh", "sigmoid", "relu", "step", "elu", "leaky_relu"]
 BINARY = [Value.__add__, Value.__sub__, Value.__mul__, Value.__truediv__, Value.__pow__]

@@ -71,7 +71,6 @@ def test_what_helpers_read_and_hang_on():
         lambda a: Value(1.0, _children=[a]),
         lambda a: setattr(a, "_backward", lambda: None),
         lambda a: setattr(a, "_prev", {a}),
-        lambda a: (a * a)._backward(),
     ],
 )
 def test_an_op_added_by_hand_is_refused(hand_made):

@@ -31,7 +31,8 @@ def test_a_layer_is_f_of_wx_plus_b(activation):
     np.testing.assert_allclose(numbers(layer(x)), FORMULAS[activation](W @ x + b))
     np.testing.assert_allclose(numbers(layer.logits(x)), W @ x + b)
     assert layer.activation == activation or isinstance(activation, Activation)
-    layer.weights[:] = 0
+    with pytest.raises(ValueError, match="read-only"):
+        layer.weights[:] = 0
     assert (layer.weights == W).all() and (layer.biases == b).all()
 
 

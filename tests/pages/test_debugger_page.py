@@ -112,7 +112,7 @@ def test_every_level_ends_on_the_picture_of_a_fresh_backward(show, build, level,
     stale = d.leaves[0]
     stale.grad = 99
     tab = show(d)
-    assert (stale.grad, result._grad) == (99, None)
+    assert (stale.grad, result.reached) == (99, False)
     assert set(tab.locator("svg .grad").all_text_contents()) == {"?"}
     assert (int(tab.get_attribute("#slider", "max")) < len(d.steps)) == is_coarse
     tab.keyboard.press("End")

@@ -10,7 +10,8 @@ import threading
 import pytest
 
 from micrograd_mlp import Value
-from micrograd_mlp.viz import draw, run_graphviz
+from micrograd_mlp.viz import draw
+from micrograd_mlp.viz.diagram.layout import run_graphviz
 
 
 def tangle(steps):

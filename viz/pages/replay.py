@@ -83,7 +83,7 @@ class _Frames:
 
     def at(self, snapshot: Snapshot) -> dict[str, Any]:
         for parameter, weight in zip(self.parameters, snapshot.weights.tolist(), strict=True):
-            parameter._data, parameter._grad = weight, 0.0
+            parameter.data, parameter.grad = weight, 0.0
         right = self.task.is_right(self._outputs(self.task.X))
         facts = [f"After {snapshot.epoch:,} epoch{'s' * (snapshot.epoch != 1)}"]
         if not self.by_mistakes:

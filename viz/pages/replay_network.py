@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 from micrograd_mlp.engine import Value
-from micrograd_mlp.engine.value import as_value
+from micrograd_mlp.engine.functions import as_value
 from micrograd_mlp.graph.text import number, printable
 from micrograd_mlp.nn import Module
 from micrograd_mlp.nn.mlp import is_standard
@@ -42,7 +42,7 @@ class NetworkView:
         if not self.layers:
             return None
         inputs = [f"x{i}" for i in range(1, len(self.layers[0][0].w) + 1)]
-        names = [inputs, *([neuron._unit.name for neuron in layer] for layer in self.layers)]
+        names = [inputs, *([neuron.tag.name for neuron in layer] for layer in self.layers)]
         sizes = list(map(len, names))
         return {
             "columns": [

@@ -133,7 +133,7 @@ class PlaneView:
             "keys": keys,
             "grid": self.size,
             "fullShade": 0 if task.output == "step" else 4 if self._on_logits else self._full_shade,
-            "lineNames": [neuron._unit.name for neuron in self.neurons],
+            "lineNames": [neuron.tag.name for neuron in self.neurons],
             "sliders": ["w1", "w2"] * self._is_one_neuron + ["b"] * has_bias,
             "hasTwoSides": self._has_labels,
         }

@@ -16,13 +16,13 @@ from micrograd_mlp.training.trainer import add_gradient
 def put_back_afterwards(task: Task) -> Iterator[None]:
     """Restore the parameters, and any other Value that a user's loss or activation refers to."""
     nodes = computed_nodes(task.sample_loss(task.X[0].tolist(), task.targets[0].tolist()))
-    operands = (v for node in nodes for v in node._operands if type(v) is not float)
-    were = [(value, value._data, value._grad) for value in {*task.net.parameters(), *operands}]
+    operands = (v for node in nodes for v in node.operands if type(v) is not float)
+    were = [(value, value.data, value.grad) for value in {*task.net.parameters(), *operands}]
     try:
         yield
     finally:
         for value, data, grad in were:
-            value._data, value._grad = data, grad
+            value.data, value.grad = data, grad
 
 
 def backward_of(task: Task, has_compiled: bool = False) -> Callable[[], float]:

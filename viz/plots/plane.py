@@ -70,7 +70,7 @@ def plot_hidden(
     inputs = hidden = make_task(net, X, y).X
     for layer in net.layers[:depth]:
         hidden = predict(layer, hidden).reshape(len(inputs), -1)
-    axis_names = [neuron._unit.name for neuron in grid[depth - 1]]
+    axis_names = [tag.name for tag in net.tags()[depth - 1]]
     try:
         rest = MLP.from_layers(net.layers[depth:])
         neurons = rest.grid()[0] if rest.output.kind == "step" else []  # a step has no contour
@@ -171,7 +171,7 @@ def _add_lines(ax: Axes, neurons: Sequence[Neuron], centre: Array, reach: float)
         foot = centre - (centre @ normal + b / size) * normal
         ends = foot + np.outer([-reach, reach], [-normal[1], normal[0]])
         if are_few:
-            name = f"{neuron._unit.name}: z = 0"
+            name = f"{neuron.tag.name}: z = 0"
             ax.plot(*ends.T, color=MUTED, linewidth=1.4, linestyle=_LINE_STYLES[index], label=name)
         else:
             faint = min(0.55, 2.5 / len(neurons) ** 0.6)

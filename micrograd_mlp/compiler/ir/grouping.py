@@ -8,6 +8,7 @@ from typing import Any
 
 from ...engine import Value, ops
 from ...engine.backward import computed_nodes
+from ...engine.value import Unrecorded
 from ..refusal import TraceError
 from .program import Instruction, Program
 from .shapes import constant, fold, join, spread, take
@@ -132,7 +133,7 @@ class Grouping:
     def _new_parameters(self, operands: list[Any]) -> list[Value]:
         start, trainable = self._start, self._trainable
         if trainable is None:
-            found = [v for v in operands if type(v) is not float and v._serial < start]
+            found = [v for v in operands if type(v) is not float and v.serial < start]
         else:
             found = list(filter(trainable.__contains__, operands))
         if found := list(dict.fromkeys(found)):
@@ -144,12 +145,12 @@ class Grouping:
     def _number(self, operand: Value | float) -> float:
         if not isinstance(operand, Value):
             return operand
-        if operand._unrecorded and operand._serial >= self._start:
+        if isinstance(operand, Unrecorded) and operand.serial >= self._start:
             raise TraceError("it computes under no_grad(), which leaves no graph to trace")
-        behind = (v for node in computed_nodes(operand) for v in node._operands)
+        behind = (v for node in computed_nodes(operand) for v in node.operands)
         if self._trainable and not self._trainable.isdisjoint(behind):
             raise TraceError("it uses a Value that was computed from the parameters beforehand")
-        return operand._data
+        return operand.data
 
 
 def _flat(rows: Sequence[Sequence[Any]]) -> list[Any]:

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial, reduce
 
-from ...engine.higher_order import chain
 from ...engine.op import Op
 from ...engine.ops import ADD
+from ...engine.shares import shares_over
 from ...optim import Update
 from ..refusal import TraceError
 from .program import Instruction, Program
@@ -95,11 +95,12 @@ def _share(
     """What one operand gains of the gradient that has arrived at `line`."""
     operand = line.operands[index]
     if line.kind == "apply":
-        arguments = [Symbol(lowered[x]) for x in (*line.operands, line)]
+        *held, out = [Symbol(lowered[x]) for x in (*line.operands, line)]
         with _blaming(line.detail):
-            if (local := line.detail.slope(SYMBOLS, index, arguments)) is None:
+            gained = shares_over(SYMBOLS, line.detail, held, out, Symbol(upstream), [index])
+            if not gained:
                 return None
-            share = instruction_of(chain(SYMBOLS, line.detail, Symbol(upstream), local))
+            share = instruction_of(gained[index])
         return _summed_over_repeats(share, line, operand)
 
     # The other kinds only add and move numbers, so their gradients flow back the way they came.

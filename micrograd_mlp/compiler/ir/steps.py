@@ -58,13 +58,13 @@ class Steps:
         inside_a_chain = set(links.values())
         for node in nodes:
             if node.op is ops.DOT:
-                self._add_dot(node, node._left[:-1], node._right, node._left[-1])
+                self._add_dot(node, node.parameters[:-1], node.xs, node.parameters[-1])
             elif node in inside_a_chain:
                 continue
             elif node in links:
                 self._add_chain(node, links)
             else:
-                self._add(node, node.op, node._operands)
+                self._add(node, node.op, node.operands)
 
     def _nodes(self) -> list[Any]:
         """The nodes made during the trace that the outputs depend on, oldest first."""
@@ -72,19 +72,19 @@ class Steps:
         last_inputs = None
         for node in nodes:  # the list grows as we go
             if node.op is ops.DOT:  # a layer shares its inputs
-                operands = node._left if node._right is last_inputs else node._left + node._right
-                last_inputs = node._right
+                operands = node.parameters if node.xs is last_inputs else node.parameters + node.xs
+                last_inputs = node.xs
             else:
-                operands = node._operands
+                operands = node.operands
                 _refuse_stand_in(node)
             for operand in [v for v in operands if type(v) is not float and v.op]:
                 if operand not in self._uses and self._is_new(operand):
                     nodes.append(operand)
                 self._uses[operand] += 1
-        return sorted(nodes, key=lambda node: node._serial)
+        return sorted(nodes, key=lambda node: node.serial)
 
     def _is_new(self, operand: Any) -> bool:
-        return isinstance(operand, Value) and bool(operand.op) and operand._serial >= self._start
+        return isinstance(operand, Value) and bool(operand.op) and operand.serial >= self._start
 
     def _is_private(self, operand: Any, op: Op) -> bool:
         """Whether it is a node of `op` that only one other uses."""
@@ -95,10 +95,10 @@ class Steps:
         links: dict[Any, Any] = {}
         for node in reversed(nodes):
             # A maximum splits its gradient pair by pair, so it folds only where none arrives.
-            if node.op is ops.DETACH and self._is_private(node._left, ops.MAXIMUM):
-                links[node._left] = None
+            if node.op is ops.DETACH and self._is_private(node.operands[0], ops.MAXIMUM):
+                links[node.operands[0]] = None
             if node in links or (node.op is ops.ADD and not self.in_order):
-                earlier = (v for v in node._operands if self._is_private(v, node.op))
+                earlier = (v for v in node.operands if self._is_private(v, node.op))
                 links[node] = before = next(earlier, None)
                 if before is not None:
                     links[before] = None
@@ -107,10 +107,10 @@ class Steps:
     def _add_chain(self, end: Any, links: dict[Any, Any]) -> None:
         terms, node = [], end
         while (before := links[node]) is not None:
-            left, right = node._operands
+            left, right = node.operands
             terms.append(right if left is before else left)
             node = before
-        terms = [*node._operands, *reversed(terms)]
+        terms = [*node.operands, *reversed(terms)]
         if len(terms) > 2 and end.op is ops.ADD and type(terms[0]) is float and terms[0] == 0:
             del terms[0]  # where the built-in `sum` starts
 
@@ -163,14 +163,14 @@ class Steps:
     def _kind_of(self, operand: Any) -> Kind:
         if operand in self._kinds:
             return self._kinds[operand]
-        is_older = isinstance(operand, Value) and operand._serial < self._start
+        is_older = isinstance(operand, Value) and operand.serial < self._start
         return _OLDER_VALUE if is_older else _NUMBER
 
 
 def _is_set_by_hand(nodes: list[Any], start: int) -> bool:
     """Whether it is small, with weights such as 0.1. Only those land right on a ReLU's kink."""
-    edges = list(islice((v for node in nodes for v in node._operands), _MOST_EDGES_BY_HAND + 1))
-    numbers = (v._data for v in edges if type(v) is not float and v._serial < start)
+    edges = list(islice((v for node in nodes for v in node.operands), _MOST_EDGES_BY_HAND + 1))
+    numbers = (v.data for v in edges if type(v) is not float and v.serial < start)
     return len(edges) <= _MOST_EDGES_BY_HAND and all(round(x, 4) == x for x in numbers)
 
 
@@ -182,7 +182,7 @@ def _sum_leads_to(is_sharp: Callable[[Op], bool], nodes: list[Any]) -> bool:
     for node in nodes:
         if node.op in (ops.DOT, ops.ADD):
             summed.add(node)
-        elif not summed.isdisjoint(node._operands):
+        elif not summed.isdisjoint(node.operands):
             if node.op in sharp:
                 return True
             summed.add(node)
@@ -217,6 +217,6 @@ def _has_flat_sides(line: Instruction, formula: Program) -> bool:
 
 def _refuse_stand_in(node: Any) -> None:
     """`grad` stands in for a Value whose `.data` has changed by a node with the old number."""
-    left, was = node._left, node._left_was
-    if node.op is ops.ADD and left is not None and left._data != was and not isnan(was):
+    left, was = node.operands[0], node.held[0]
+    if node.op is ops.ADD and type(left) is not float and left.data != was and not isnan(was):
         raise TraceError("it uses a graph whose Values have changed since it was computed")

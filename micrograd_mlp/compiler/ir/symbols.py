@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NoReturn
 
-from ...engine import ieee, ops
+from ...engine import ops
 from ...engine.checks import as_float
 from ...engine.op import Op
 from .program import Instruction
@@ -24,7 +24,7 @@ def apply(op: Op, *operands: Instruction) -> Instruction:
         return simpler
     numbers = [operand.number for operand in operands if operand.number is not None]
     if len(numbers) == len(operands):
-        return constant(ieee.forward(op, numbers))
+        return constant(op.forward(*numbers))
     return elementwise(op, *operands)
 
 

@@ -9,15 +9,15 @@ import numpy as np
 
 from ...engine import Value
 from ...engine.checks import as_float
-from ...engine.recording import tell_watcher
-from ...engine.value import as_value, clock
+from ...engine.functions import as_value
+from ...engine.value import clock
 from ...tables import Array
 from ..ir.grouping import Grouping
 from ..ir.lowering import forward_program, gradient_program
 from ..ir.program import Program
 from ..refusal import TraceError
 from .randomness import no_draws
-from .watching import WatchedFloat, WatchedInput, recording, watching
+from .watching import WatchedFloat, WatchedInput, recording, tell_watcher, watching
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Trace:
     def numbers(self) -> Array:
         """The parameter vector, from the Values as they are now."""
         tell_watcher("reads .data")  # in case this call is itself being traced
-        return np.array([parameter._data for parameter in self.parameters], dtype=float)
+        return np.array([parameter.data for parameter in self.parameters], dtype=float)
 
 
 @dataclass(frozen=True)
@@ -87,8 +87,8 @@ class Tracer:
 
     def _gives(self, outputs: list[Value | float], rows: list[list[float]]) -> bool:
         """Whether it gives these outputs for floats too."""
-        expected = [as_value(y)._data for y in outputs]
-        found = [as_value(y)._data for y in self.function(*map(list, rows))]
+        expected = [as_value(y).data for y in outputs]
+        found = [as_value(y).data for y in self.function(*map(list, rows))]
         self.function(*([WatchedFloat(number) for number in row] for row in rows))
         return len(found) == len(expected) and np.allclose(found, expected, 1e-9, equal_nan=True)
 

@@ -4,16 +4,60 @@ It is stopped at the read itself, so a branch is caught even if no row at hand w
 """
 
 import os
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from threading import get_ident
+from threading import Lock, get_ident
 from typing import Any
 
 from ...engine import Value
-from ...engine.recording import paused_threads, tell_watcher, watchers
-from ..refusal import TraceError, users_frame
+from ...engine.checks import users_frame
+from ...engine.number_like import NumberLike
+from ...engine.recording import paused_threads
+from ..refusal import TraceError
 
 _IN_FULL = {"reads .data": "reads a Value's number, by .data, a comparison, if, max, min or print"}
+
+
+_lock = Lock()
+_watchers: dict[int, Callable[[str], None]] = {}  # by thread
+_READ_ONLY_TO_CHECK = ("micrograd_mlp.compiler", "micrograd_mlp.losses")
+
+
+def tell_watcher(use: str) -> None:
+    """Report a use of a Value that leaves no node behind, if this thread is being watched."""
+    if watcher := _watchers.get(get_ident()):
+        watcher(use)
+
+
+def _telling(use: str, function: Any) -> Callable[..., Any]:
+    def told(*arguments: Any) -> Any:
+        caller = sys._getframe(1).f_globals.get("__name__", "")  # noqa: SLF001
+        if not caller.startswith(_READ_ONLY_TO_CHECK):
+            tell_watcher(use)
+        return function(*arguments)
+
+    return told
+
+
+def _telling_property(name: str) -> property:
+    plain = vars(NumberLike)[name]
+    return property(_telling(f"reads .{name}", plain.fget), _telling(f"sets .{name}", plain.fset))
+
+
+_PLAIN = {name: getattr(Value, name) for name in ("data", "grad", "backward", "__reduce__")}
+_WATCHED = {
+    "data": _telling_property("data"),
+    "grad": _telling_property("grad"),
+    "backward": _telling("calls backward()", Value.backward),
+    "__reduce__": _telling("copies a Value", Value.__reduce__),
+}
+
+
+def _install(accessors: dict[str, Any]) -> None:
+    """The engine knows nothing of watching: its accessors are wrapped only during a trace."""
+    for name, accessor in accessors.items():
+        setattr(Value, name, accessor)
 
 
 class _Caught(BaseException):
@@ -31,15 +75,19 @@ def watching() -> Iterator[None]:
         offences.append(f"it {_IN_FULL.get(use, use)}{where or ''}")
         raise _Caught
 
-    outer, watchers[thread] = watchers.get(thread), catch
+    with _lock:
+        outer, _watchers[thread] = _watchers.get(thread), catch
+        _install(_WATCHED)
     try:
         yield
     except _Caught, Exception:
         if not offences:
             raise
     finally:
-        del watchers[thread]
-        watchers.update({thread: outer} if outer else {})
+        with _lock:
+            del _watchers[thread]
+            _watchers.update({thread: outer} if outer else {})
+            _install(_WATCHED if _watchers else _PLAIN)
     if offences:
         raise TraceError(offences[0])
 

@@ -79,7 +79,7 @@ def _in_graph(
     names = _named(parameters, variables)
     if not evidence.passes:
         return _in_evidence(evidence, names, 1.0, [], None)
-    X = np.array([one.firings[0].z._right_was for one in evidence.stages[0].passes])
+    X = np.array([one.firings[0].z.xs_held for one in evidence.stages[0].passes])
     unscaled = layer_checks.unscaled_inputs(X, _input_names(X))
     return _in_evidence(evidence, names, _error_left_by_pull(evidence), unscaled, None)
 
@@ -96,7 +96,7 @@ def _in_evidence(
         yield from broken  # no other measurement means anything then
         return
     # Most biases still at their starting 0: it is untrained, and any success is luck.
-    biases = [p._data for p in evidence.leaves if isinstance(p, Parameter) and p._input is None]
+    biases = [p.data for p in evidence.leaves if isinstance(p, Parameter) and p.is_bias]
     has_learnt = error_left < 0.5 and biases.count(0) <= len(biases) / 2
     is_nearly_perfect = has_learnt and error_left < 0.1
     yield from graph_checks.disconnected(evidence, names)

@@ -9,7 +9,8 @@ import numpy as np
 
 from ...engine import Value, ops
 from ...engine.backward import computed_nodes
-from ...engine.value import Constant
+from ...engine.functions import Constant
+from ...engine.shares import gradients
 from ...graph.names import name_values
 from ...graph.structure import Firing, LayerPass, layer_passes
 from ...tables import Array
@@ -34,7 +35,7 @@ class Stage:
     def weights(self) -> Array:
         """One row for each unit, with its bias last."""
         firings = {firing.unit.number: firing for one in self.passes for firing in one.firings}
-        return np.array([firings[number].z._left_was for number in sorted(firings)])
+        return np.array([firings[number].z.parameters_held for number in sorted(firings)])
 
 
 class Evidence:
@@ -43,11 +44,11 @@ class Evidence:
     def __init__(self, result: Value, variables: Mapping[Value, str]) -> None:
         self.result, self._variables = result, variables
         self.nodes = computed_nodes(result)
-        operands = dict.fromkeys(v for node in self.nodes for v in node._operands)
+        operands = dict.fromkeys(v for node in self.nodes for v in node.operands)
         self.leaves = [
             v for v in operands if isinstance(v, Value) and not (v.op or isinstance(v, Constant))
         ]
-        self.gradient = _fresh_gradients(result, [*self.leaves, *self.nodes, result])
+        self.gradient = gradients(result)
         self.passes = layer_passes(self.nodes)
         self.stages = list(self._layers() if self.passes else self._loose_activations())
 
@@ -71,7 +72,7 @@ class Evidence:
             z, gradient = np.zeros((2, len(passes), len(units)))
             for row, firing in firings:
                 at = row, columns[firing.unit.number]
-                z[at], gradient[at] = firing.z._out, self.gradient[firing.z]
+                z[at], gradient[at] = firing.z.out, self.gradient[firing.z]
             names = [units[number] for number in columns]
             feeds = any(not consumed.isdisjoint((f.output, f.z)) for _, f in firings)
             kind = _kind_of(firings[0][1], feeds)
@@ -81,13 +82,13 @@ class Evidence:
         depth: dict[Value, int] = {}
         groups = defaultdict(list)
         for node in self.nodes:
-            depth[node] = max(depth.get(operand, 0) for operand in node._operands)
+            depth[node] = max(depth.get(operand, 0) for operand in node.operands)
             if node.op in _ACTIVATIONS and node.op is not None and not _is_hinge(node):
                 depth[node] += 1
                 groups[depth[node], node.op.name].append(node)
         for (level, kind), nodes in sorted(groups.items()):
-            z = np.array([[node._left_was for node in nodes]])
-            gradient = np.array([[self.gradient.get(node._left, 0.0) for node in nodes]])
+            z = np.array([[node.held[0] for node in nodes]])
+            gradient = np.array([[self.gradient.get(node.operands[0], 0.0) for node in nodes]])
             names = [self.name(node) for node in nodes]
             yield Stage(f"the {kind} at depth {level}", kind, names, z, gradient)
 
@@ -101,29 +102,17 @@ def _kind_of(firing: Firing, feeds_a_layer: bool) -> str:
         return "linear" if feeds_a_layer else kind
     return (
         output.op.name
-        if output.op in _ACTIVATIONS and output.op and output._left is firing.z
+        if output.op in _ACTIVATIONS and output.op and output.operands[0] is firing.z
         else kind
     )
 
 
 def _is_hinge(node: Value) -> bool:
     """Whether it is `relu(1 - …)`, a loss, for which 0 is the best there is."""
-    margin = node._left
+    margin = node.operands[0]
     return (
         node.op is ops.RELU
         and margin.op is ops.SUB
-        and margin._left is None
-        and margin._left_was == 1
+        and type(margin.operands[0]) is float
+        and margin.held[0] == 1
     )
-
-
-def _fresh_gradients(result: Value, values: list[Value]) -> dict[Value, float]:
-    kept = {value: value._grad for value in values}
-    try:
-        for value in values:
-            value._grad = 0.0
-        result.backward()
-        return {value: value._grad for value in values}
-    finally:
-        for value, gradient in kept.items():
-            value._grad = gradient

@@ -4,8 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ...engine import Value, ieee
-from ...engine.backward import START
+from ...engine import Value
 from ...graph.formulas import atom, formula
 from ...graph.text import number, printable
 from ...nn.parameter import Parameter
@@ -17,26 +16,26 @@ from .layer_checks import listing
 
 def not_finite(evidence: Evidence) -> Iterator[Finding]:
     """The first place where a value, or failing that a gradient, stops being finite."""
-    if not evidence.nodes and not math.isfinite(evidence.result._data):
-        yield Finding("not-finite", "this leaf", f"it is {evidence.result._data}", "clean data")
+    if not evidence.nodes and not math.isfinite(evidence.result.data):
+        yield Finding("not-finite", "this leaf", f"it is {evidence.result.data}", "clean data")
     for node in evidence.nodes:
-        for operand, was in zip(node._operands, node._numbers, strict=False):
+        for operand, was in zip(node.operands, node.held, strict=True):
             if not math.isfinite(was) and isinstance(operand, Value):
                 fact = f"it is {number(was)} before any operation"
                 advice = "clean data; for a weight, fresh weights and a lower lr"
                 yield Finding("not-finite", evidence.name(operand), fact, advice)
                 return
-        if not math.isfinite(node._out):
-            fact = f"{_arithmetic(node)} gives {number(node._out)}, the first such result"
+        if not math.isfinite(node.out):
+            fact = f"{_arithmetic(node)} gives {number(node.out)}, the first such result"
             advice = "keeping the operands in this op's range, as with x + 1e-12 or a lower lr"
             yield Finding("not-finite", evidence.name(node), fact, advice)
             return
     if all(math.isfinite(evidence.gradient[leaf]) for leaf in evidence.leaves):
         return
     for node in reversed(evidence.nodes):
-        for index, operand in enumerate(node._operands):
+        for index, operand in enumerate(node.operands):
             if node.op and not math.isfinite(evidence.gradient.get(operand, 0)):
-                slope = ieee.slope(node.op, index, node._numbers) or 0.0
+                slope = node.slopes[index] or 0.0
                 if not math.isfinite(slope * evidence.gradient[node]):
                     fact = f"{_arithmetic(node)} is finite, but its slope there is {number(slope)}"
                     advice = "keeping the operand off that point, as with x + 1e-12"
@@ -46,7 +45,7 @@ def not_finite(evidence: Evidence) -> Iterator[Finding]:
 
 def _arithmetic(node: Value) -> str:
     assert node.op is not None
-    worked = formula(node.op, [atom(number(was)) for was in node._numbers[:-1]])
+    worked = formula(node.op, [atom(number(was)) for was in node.held])
     return f"the op {printable(node.op.name)}, in {printable(worked, 80)},"
 
 
@@ -55,13 +54,13 @@ def stale_gradients(
 ) -> Iterator[Finding]:
     """`.grad` holds more than the last backward pass. `task` is None for the user's own graph."""
     leaves = [leaf for leaf in evidence.leaves if isinstance(leaf, Parameter)] or evidence.leaves
-    holding = [leaf for leaf in leaves if leaf._grad and math.isfinite(leaf._grad)]
-    stale: list[Any] = [leaf for leaf in holding if leaf._spent_grad not in (0, leaf._grad)]
-    if not stale and evidence.result._grad is START:
+    holding = [leaf for leaf in leaves if leaf.grad and math.isfinite(leaf.grad)]
+    stale: list[Any] = [leaf for leaf in holding if leaf.grad_at_update not in (0, leaf.grad)]
+    if not stale and evidence.result.starts_pass:
         stale = [leaf for leaf in holding if not _holds(leaf, evidence, 1)]
     elif not stale and holding and task is not None:
-        largest = max(holding, key=lambda leaf: abs(leaf._grad))
-        times = round(min(abs(largest._grad / (evidence.gradient[largest] or math.inf)), 1e9))
+        largest = max(holding, key=lambda leaf: abs(leaf.grad))
+        times = round(min(abs(largest.grad / (evidence.gradient[largest] or math.inf)), 1e9))
         # The user's loss may be a sum, or half of one, where ours is a mean. That is no fault.
         rows, nout = len(task.X), task.nout
         innocent = {rows} | ({rows / 2, nout, rows * nout, rows * nout / 2} - {2})
@@ -72,14 +71,14 @@ def stale_gradients(
         yield Finding(
             "stale-gradients",
             listing(called),
-            f"the .grad of {called[0]} is {number(stale[0]._grad)}, but one backward pass gives "
+            f"the .grad of {called[0]} is {number(stale[0].grad)}, but one backward pass gives "
             f"{number(evidence.gradient[stale[0]])}: backward has added to an earlier pass",
             "zero_grad() before each backward()",
         )
 
 
 def _holds(leaf: Value, evidence: Evidence, times: int) -> bool:
-    return math.isclose(leaf._grad, times * evidence.gradient[leaf], rel_tol=1e-6, abs_tol=1e-12)
+    return math.isclose(leaf.grad, times * evidence.gradient[leaf], rel_tol=1e-6, abs_tol=1e-12)
 
 
 def disconnected(evidence: Evidence, names: Mapping[Value, str]) -> Iterator[Finding]:

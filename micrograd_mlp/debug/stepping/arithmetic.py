@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from ...engine import ieee, ops
+from ...engine import ops
 from ...engine.op import Op, Rule
 from ...graph.formulas import SUM, Formula, atom, formula
 from ...graph.text import is_exact, number
@@ -149,8 +149,8 @@ def _written(op: Op, operands: Sequence[Quantity]) -> Quantity:
     return Quantity(
         _formula(op, [q.symbols for q in operands]),
         _formula(op, [q.figures for q in operands]),
-        ieee.forward(op, [q.exact for q in operands] + no_bias),
-        ieee.forward(op, [q.from_figures for q in operands] + no_bias),
+        op.forward(*[q.exact for q in operands], *no_bias),
+        op.forward(*[q.from_figures for q in operands], *no_bias),
         compares=(op, operands[0], operands[1]) if op in _OPPOSITE else None,
     )
 
@@ -162,7 +162,7 @@ def _simplified(op: Op, *given: Any) -> Quantity:
         return _chosen(*operands)
     a, b = operands[0], operands[-1]
     if all(q.is_plain for q in operands):
-        found = _lift(ieee.forward(op, [q.exact for q in operands]))
+        found = _lift(op.forward(*[q.exact for q in operands]))
     elif b.is_plain and b.exact == _CHANGES_NOTHING.get(op):
         found = a
     elif a.is_plain and a.exact == _CHANGES_NOTHING.get(op) and op in (ops.ADD, ops.MUL):

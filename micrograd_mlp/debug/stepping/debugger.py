@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from ...engine import Value
 from ...engine.checks import describe
-from ...engine.value import Constant
+from ...engine.functions import Constant
+from ...engine.value import Unrecorded
 from ...files import PathLike
 from ...graph.names import caller_variables
 from ...nn.initial import whole_number
@@ -53,7 +54,7 @@ class Debugger:
                 f"the Debugger needs one Value, or a function that returns one, but got "
                 f"{describe(value)}. Of several outputs, pick one or make a loss"
             )
-        if value._unrecorded:
+        if isinstance(value, Unrecorded):
             raise ValueError("this Value was made under no_grad(), so it has no steps to show")
         self.result = value
         self._graph = Graph(value, {**sources.variables, **caller_variables()}, sources)

@@ -10,7 +10,7 @@ from typing import Any
 from ...engine import Value
 from ...engine.backward import computed_nodes
 from ...engine.checks import describe
-from ...engine.value import Constant
+from ...engine.functions import Constant
 from ...graph.formulas import ATOM, atom
 from ...graph.names import name_values
 from ...graph.structure import Firing, LayerPass, layer_passes
@@ -36,25 +36,25 @@ class Graph:
             self.names[result] = printable(result.label or self.variables[result])
         # A layer makes all its sums and then all its activations. People go neuron by neuron.
         self.nodes = sorted(
-            nodes, key=lambda v: (self.neuron_of[v].z if v in self.neuron_of else v)._serial
+            nodes, key=lambda v: (self.neuron_of[v].z if v in self.neuron_of else v).serial
         )
-        self._result_was = result._out if result.op else result._data
+        self._result_was = result.out if result.op else result.data
         self.arrivals: defaultdict[Value, list[int]] = defaultdict(list)
         """For each Value, the positions of the steps that add to its gradient."""
         self.gradients: dict[Value, float] = {}
         """What the backward pass ends on. `list_steps` fills in both."""
 
     def _find_neurons(self, nodes: list[Value]) -> None:
-        serials = [node._serial for node in nodes]
+        serials = [node.serial for node in nodes]
         for one in self.passes:
             ends = [f.z if f.output is None else f.output for f in one.firings]
-            first = bisect_left(serials, one.firings[0].z._serial)
-            last = bisect_right(serials, max(end._serial for end in ends))
+            first = bisect_left(serials, one.firings[0].z.serial)
+            last = bisect_right(serials, max(end.serial for end in ends))
             self.neuron_of.update((firing.z, firing) for firing in one.firings)
             for node in nodes[first:last]:
                 self.layer_of[node] = one
                 if node not in self.neuron_of:
-                    computed = [v for v in node._operands if type(v) is not float and v.op]
+                    computed = [v for v in node.operands if type(v) is not float and v.op]
                     owners = {self.neuron_of.get(v) for v in computed}
                     if len(owners) == 1 and (owner := owners.pop()) in one.firings:
                         self.neuron_of[node] = owner
@@ -64,14 +64,14 @@ class Graph:
         """What each Value held: a node when it was computed, and a leaf when it was first used."""
         held = {self.result: self._result_was}
         for node in reversed(self.nodes):
-            held.update(zip((*node._operands, node), node._numbers, strict=True))
+            held.update(zip((*node.operands, node), (*node.held, node.out), strict=True))
         return {value: held[value] for value in self.names}
 
     @cached_property
     def leaves(self) -> list[Value]:
         """The Values that were given and not computed, oldest first, but for plain numbers."""
         given = (v for v in self.names if v.op is None and is_variable(v))
-        return sorted(given, key=lambda v: v._serial)
+        return sorted(given, key=lambda v: v.serial)
 
     @cached_property
     def parameters(self) -> list[Value]:
@@ -100,8 +100,8 @@ class Graph:
 
     def arguments(self, node: Value) -> list[Given]:
         """A node's operands and then the node, each by name and with the number that it held."""
-        names = [self.names[v] if is_variable(v) else None for v in (*node._operands, node)]
-        return list(zip(names, node._numbers, strict=True))
+        names = [self.names[v] if is_variable(v) else None for v in (*node.operands, node)]
+        return list(zip(names, (*node.held, node.out), strict=True))
 
     def slope_name(self, of: Value, by: Value) -> str:
         """`∂y/∂w`."""

@@ -25,14 +25,14 @@ _NOWHERE = Place("")
 
 def picture_of(graph: Graph, gradients: Mapping[Value, float | None], note: str = "") -> Picture:
     """The graph with these gradients, whatever `.grad` holds."""
-    size = sum(len(node._right) + 1 if node.op is DOT else 1 for node in graph.nodes)
+    size = sum(len(node.xs) + 1 if node.op is DOT else 1 for node in graph.nodes)
     level = "scalar" if size <= (14 if graph.passes else _MOST_OPERATIONS) else "auto"
     return draw_midway(graph.result, level, graph.names, gradients, note)
 
 
 def page_of(debugger: Debugger, lr: float) -> Page:
     """The page. If the graph has a network in it, it ends on the update with this `lr`."""
-    graph = debugger._graph
+    graph = debugger._graph  # noqa: SLF001
     picture = picture_of(graph, graph.gradients)
     script = _Script(graph, picture, debugger.steps)
     leaves = graph.parameters or graph.leaves
@@ -148,13 +148,13 @@ class _Script:
             place = self.places.get(Product(node, index))
             if place and step.phase == "forward":
                 yield place.box, place.value, term.product
-            elif place and step.operand in (index, index + len(node._right)):
+            elif place and step.operand in (index, index + len(node.xs)):
                 yield place.box, place.grad, step.upstream
 
 
 def _whys(debugger: Debugger, picture: Picture) -> dict[str, list[dict[str, Any]]]:
     """For each box or edge, `why` for its Values. Of many, it takes the largest gradients."""
-    graph = debugger._graph
+    graph = debugger._graph  # noqa: SLF001
     members: dict[str, list[Value]] = defaultdict(list)
     for key, place in picture.places.items():
         shown = open_sum(key.sum).terms[key.term][:2] if isinstance(key, Product) else [key]

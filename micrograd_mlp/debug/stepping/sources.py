@@ -62,7 +62,7 @@ class Sources:
 
     def line_of(self, value: Value) -> Line | None:
         """The line that made `value`; None if it was made elsewhere."""
-        return self._lines[bisect(self._times, value._serial)]
+        return self._lines[bisect(self._times, value.serial)]
 
     def _on_call(self, frame: FrameType, event: str, _: Any) -> Any:
         if str(frame.f_globals.get("__name__")).partition(".")[0] in _LIBRARIES:

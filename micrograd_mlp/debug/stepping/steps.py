@@ -8,7 +8,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from ...engine import Value, ieee, ops
+from ...engine import Value, ops
+from ...engine.shares import shares
 from ...graph.structure import open_sum
 from ...graph.text import number
 from .arithmetic import Given, application, derivative, equals, in_symbols
@@ -53,7 +54,7 @@ class Step:
     @property
     def number(self) -> float:
         """The number that it writes: the node's value, or its gradient so far."""
-        return self.node._out
+        return self.node.out
 
     @property
     def is_finite(self) -> bool:
@@ -115,7 +116,7 @@ class BackwardStep(Step):
         graph, name = self._graph, self._graph.names[self.node]
         if self.source is None:
             return f"{graph.slope_name(self.node, self.node)} = 1: the backward pass starts here"
-        operands = self.source._operands
+        operands = self.source.operands
         uses = [index for index, operand in enumerate(operands) if operand is self.node]
         which = f" (use {uses.index(self.operand) + 1} of {len(uses)})" if len(uses) > 1 else ""
         source = graph.names[self.source]
@@ -175,16 +176,13 @@ def list_steps(graph: Graph) -> list[Step]:
     totals[graph.result] = 1.0
     arrivals[graph.result].append(len(steps))
     for node in reversed(graph.nodes):
-        op: Any = node.op
-        upstream, operands = totals[node], node._operands
-        for index, local in _slopes(node):
+        upstream, operands, slopes = totals[node], node.operands, node.slopes
+        gained = shares(node, upstream)
+        for index in _edge_order(node):
             target = operands[index]
             if not is_variable(target):
                 continue
-            if local is None or (op.gate and not local):
-                local = share = 0.0
-            else:
-                share = upstream * local
+            local, share = slopes[index] or 0.0, gained[index]
             before = totals.get(target)
             total = totals[target] = (before or 0.0) + share
             position = len(steps) + 1
@@ -197,15 +195,12 @@ def list_steps(graph: Graph) -> list[Step]:
     return steps
 
 
-def _slopes(node: Any) -> Iterable[tuple[int, float | None]]:
-    """Each operand's place and local derivative. A weighted sum goes product by product."""
-    op, numbers = node.op, node._numbers
-    if op is ops.DOT:
-        n = len(node._right)
-        order = [*(index for term in range(n) for index in (term, n + term)), 2 * n]
-        return [(index, op.slope(ops.FLOATS, index, numbers)) for index in order]
-    variables = [index for index, operand in enumerate(node._operands) if is_variable(operand)]
-    return [(index, ieee.slope(op, index, numbers)) for index in variables]
+def _edge_order(node: Any) -> Iterable[int]:
+    """The operands' places. A weighted sum goes product by product."""
+    if node.op is not ops.DOT:
+        return range(len(node.operands))
+    n = len(node.xs)
+    return [*(index for term in range(n) for index in (term, n + term)), 2 * n]
 
 
 def _operation(graph: Graph, node: Any) -> tuple[Any, list[Given]]:

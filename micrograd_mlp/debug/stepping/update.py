@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ...engine import Value, ieee
+from ...engine import Value
 from ...engine.checks import as_float
 from ...graph.text import number
 from .arithmetic import worked
@@ -93,12 +93,12 @@ def _recomputed(graph: Graph, moved: dict[Value, float]) -> dict[Value, float]:
     held = graph.numbers
     for node in graph.nodes:
         op: Any = node.op
-        numbers = list(node._numbers[:-1])
-        for index, operand in enumerate(node._operands):
+        numbers = list(node.held)
+        for index, operand in enumerate(node.operands):
             if type(operand) is not float and operand in moved:
                 was, first = numbers[index], held[operand]
                 # They differ only if `.data` was assigned while the graph was being built.
                 offset = 0.0 if was == first or math.isnan(was) else was - first
                 numbers[index] = moved[operand] + offset
-        moved[node] = ieee.forward(op, numbers)
+        moved[node] = op.forward(*numbers)
     return moved

@@ -1,15 +1,15 @@
 """A finished graph as pictures read it: its nodes, its networks, and the state of its gradients."""
 
 import math
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from operator import attrgetter
 
-from micrograd_mlp.engine import Value, ieee
+from micrograd_mlp.engine import Value
 from micrograd_mlp.engine.backward import computed_nodes
+from micrograd_mlp.engine.functions import Constant
 from micrograd_mlp.engine.ops import DOT
-from micrograd_mlp.engine.value import Constant
+from micrograd_mlp.engine.shares import gradients
 from micrograd_mlp.graph.structure import layer_passes
 from micrograd_mlp.graph.text import printable
 
@@ -27,7 +27,7 @@ class Graph:
             if result not in seen:
                 self.nodes += computed_nodes(result, seen)
                 seen.add(result)
-        self.nodes.sort(key=attrgetter("_serial"))
+        self.nodes.sort(key=attrgetter("serial"))
         self.passes = layer_passes(self.nodes)
 
         in_networks = {v for one in self.passes for f in one.firings for v in (f.z, f.output)}
@@ -38,29 +38,24 @@ class Graph:
     @cached_property
     def edge_count(self) -> int:
         """How many operands all its nodes have together."""
-        return sum(
-            len(v._left) + len(v._right)
-            if type(v._left) is tuple
-            else 1 + (v._right_was is not None)
-            for v in self.nodes
-        )
+        return sum(2 * len(v.xs) + 1 if v.op is DOT else len(v.operands) for v in self.nodes)
 
     @cached_property
     def product_count(self) -> int:
         """How many boxes it takes to open its weighted sums."""
-        return sum(len(node._right) for node in self.nodes if node.op is DOT)
+        return sum(len(node.xs) for node in self.nodes if node.op is DOT)
 
     @cached_property
     def has_gradients(self) -> bool:
         """Whether a backward pass has been through a result. Before that, `.grad` says nothing."""
-        return any(v._grad is not None if v.op else v._grad != 0 for v in self.results)
+        return any(v.reached if v.op else v.grad != 0 for v in self.results)
 
     def grad(self, value: Value, users: Sequence[Value] = ()) -> float | None:
         """The gradient of `value`, an operand of `users`; None if it is not known yet."""
         if not self.has_gradients:
             return None
-        is_untouched = value._grad == 0 and users and all(user._grad is None for user in users)
-        return None if is_untouched else value._grad
+        is_untouched = value.grad == 0 and users and not any(user.reached for user in users)
+        return None if is_untouched or not value.reached else value.grad
 
     def name(self, value: Value, otherwise: str) -> str:
         """A label, or else a variable's name, unless that is only a place in a list."""
@@ -85,16 +80,9 @@ class Graph:
     @cached_property
     def _gradients_are_the_derivatives(self) -> bool:
         """False after two backward passes, after `zero_grad`, or for a part of a larger graph."""
-        grads: dict[Value, float] = defaultdict(float, {self.results[0]: 1.0})
-        for node in reversed(self.nodes):
-            assert node.op is not None
-            numbers = node._numbers
-            for index, operand in enumerate(node._operands):
-                if not isinstance(operand, (float, Constant)):
-                    local = ieee.slope(node.op, index, numbers)
-                    passes = local is not None and (local or not node.op.gate)
-                    grads[operand] += grads[node] * (local or 0.0) if passes else 0.0
-        noise = 1e-12 * max(abs(g) for g in grads.values() if math.isfinite(g))
+        found = gradients(self.results[0])
+        grads = {value: grad for value, grad in found.items() if not isinstance(value, Constant)}
+        noise = 1e-12 * max(abs(g) for g in found.values() if math.isfinite(g))
         return all(
             same(value.grad, grad) or math.isclose(value.grad, grad, abs_tol=noise)
             for value, grad in grads.items()

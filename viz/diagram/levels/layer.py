@@ -32,7 +32,7 @@ class LayerLevel(NetworkScene):
         outputs = [a for unit in units for a in unit.outputs]
         sizes = {"w": _mean_size([was for unit in units for was in unit.were[:-1]])}
         if sums:
-            sizes["a" if outputs else "z"] = _mean_size(outputs or [z._out for z in sums])
+            sizes["a" if outputs else "z"] = _mean_size(outputs or [z.out for z in sums])
         grads = {
             "w": _mean_gradient([self.grad(w, u.sums) for u in units for w in u.parameters[:-1]])
         }

@@ -45,7 +45,7 @@ class NetworkScene:
 
     def grad(self, value: Value, users: Sequence[Value] = ()) -> float | None:
         if self.graph is None:
-            return value._grad if self._holds_gradients else None
+            return value.grad if self._holds_gradients and value.reached else None
         return self.graph.grad(value, users)
 
     def name(self, value: Value | None, otherwise: str) -> str:
@@ -79,7 +79,7 @@ class NetworkScene:
         *_, name = made_unique([*(box.name for box in self.scene.boxes), name])
         box = self.scene.add_box("result", name)
         within = self._gather(result, box)
-        was = result._data if result.op is None else result._out
+        was = result.data if result.op is None else result.out
         self.stacked(box, result, was)
         is_short = self.stages.samples == 1 and len(within) <= _LONGEST_FORMULA
         if within and is_short and self.level == "neuron":
@@ -93,7 +93,7 @@ class NetworkScene:
         within = [] if result.op is None else [result]
         places, unit_of, place = self.scene.places, self.stages.unit_of, Place(box.handle)
         for node in within:  # the list grows as we go
-            for operand in node._operands:
+            for operand in node.operands:
                 is_computed = type(operand) is not float and operand.op is not None
                 if is_computed and operand not in places and operand not in unit_of:
                     places[operand] = place
@@ -102,9 +102,9 @@ class NetworkScene:
 
     def _formula(self, value: Value, was: float, within: set[Value]) -> Formula:
         if value.op is not None:
-            refuse_two_numbers(self.name(value, "a computed Value"), value._out, was)
+            refuse_two_numbers(self.name(value, "a computed Value"), value.out, was)
         if value.op is not None and value in within:
-            operands = zip(value.inputs, value._numbers, strict=False)
+            operands = zip(value.inputs, value.held, strict=True)
             return formula(value.op, [self._formula(*pair, within) for pair in operands], MINUS)
         if (unit := self.stages.unit_of.get(value)) is not None:
             name = self.boxes[unit].name

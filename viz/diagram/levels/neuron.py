@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from micrograd_mlp.engine import Value
+from micrograd_mlp.engine.functions import Constant
 from micrograd_mlp.engine.ops import SIGMOID
-from micrograd_mlp.engine.value import Constant
 from micrograd_mlp.graph.text import printable
 
 from ..scene import Box, Line, Place, place_of
@@ -57,15 +57,15 @@ class NeuronLevel(NetworkScene):
             lines.append(self._parameter_line("b", unit.parameters[-1], unit.were[-1], unit))
             self.scene.places[unit.parameters[-1]] = place_of(box, *lines)
         if sums:
-            lines.append(self._line(box, "z", sums, [z._out for z in sums]))
+            lines.append(self._line(box, "z", sums, [z.out for z in sums]))
         if outputs:
-            lines.append(self._line(box, "a", outputs, [a._out for a in outputs]))
+            lines.append(self._line(box, "a", outputs, [a.out for a in outputs]))
         elif sums and activation.kind == "sigmoid":  # bce went on from z, so no gradient came by
-            lines.append(self._line(box, "a", [], [SIGMOID.forward(z._out) for z in sums]))
+            lines.append(self._line(box, "a", [], [SIGMOID.forward(z.out) for z in sums]))
         box.lines = lines
         computed = [*sums, *outputs]
         box.flag = self.numbers.flag(
-            [*unit.were, *(value._out for value in computed)],
+            [*unit.were, *(value.out for value in computed)],
             map(self.grad, [*unit.parameters, *computed]),
             trouble_with(activation.kind, unit.outputs),
         )

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from micrograd_mlp.engine import Value
+from micrograd_mlp.engine.functions import Constant
 from micrograd_mlp.engine.ops import DOT
-from micrograd_mlp.engine.value import Constant
 from micrograd_mlp.graph.formulas import PRODUCT, Formula, atom, formula
 from micrograd_mlp.graph.names import name_values
 from micrograd_mlp.graph.structure import open_sum
@@ -40,9 +40,9 @@ class _Builder:
         self.boxes: dict[Value, Box] = {}
 
         self.users: dict[Value, list[Value]] = defaultdict(list)
-        self.was = {node: node._out for node in nodes}
+        self.was = {node: node.out for node in nodes}
         for node in nodes:
-            for operand, was in zip(node.inputs, node._numbers, strict=False):
+            for operand, was in zip(node.inputs, node.held, strict=True):
                 if operand in shown:
                     self.users[operand].append(node)
                     first = self.was.setdefault(operand, was)
@@ -67,7 +67,7 @@ class _Builder:
             wires = [self._wire(operand, self._box_of(node)) for operand in node.inputs]
         self.scene.wires[node] = wires
         is_whole = all(v in self.shown for v in operands_of(node))
-        if not is_whole or (node.op is DOT and len(self.products[node]) < len(node._right)):
+        if not is_whole or (node.op is DOT and len(self.products[node]) < len(node.xs)):
             self.scene.add_edge(
                 self.scene.add_box("left out", "…"), self.boxes[node], indirect=True
             )
@@ -107,7 +107,7 @@ class _Builder:
             self.scene.places[value] = place_of(box)
         else:
             grad = self.graph.grad(value, self.users[value])
-            self._fill(box, value, self.was.get(value, value._data), grad)
+            self._fill(box, value, self.was.get(value, value.data), grad)
         return box
 
     def _fill(self, box: Box, key: Value | Product, x: float, grad: float | None) -> None:
@@ -123,12 +123,12 @@ class _Builder:
             return "constant"
         if value.op is not None:
             return "result" if value in self.graph.results else "operation"
-        is_weight = any(v.op is DOT and value in v._left for v in self.users[value][:1])
+        is_weight = any(v.op is DOT and value in v.parameters for v in self.users[value][:1])
         return "parameter" if is_weight or isinstance(value, Parameter) else "input"
 
     def _atom(self, value: Value) -> Formula:
         if isinstance(value, Constant):
-            return atom(self.numbers.text(self.was.get(value, value._data)))
+            return atom(self.numbers.text(self.was.get(value, value.data)))
         return Formula(self.names[value])
 
     def _formula(self, value: Value) -> str:
@@ -170,7 +170,7 @@ class _Builder:
 
     def _add_notes(self, nodes_shown: int) -> None:
         graph, scene = self.graph, self.scene
-        if any(not same(value._data, was) for value, was in self.was.items()):
+        if any(not same(value.data, was) for value, was in self.was.items()):
             scene.notes.append(CHANGED_SINCE)
         left_out = len(graph.nodes) - nodes_shown
         if left_out:

@@ -7,13 +7,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from operator import or_
+from typing import Any
 
 from micrograd_mlp.engine import Value
-from micrograd_mlp.engine.value import Constant, as_value
+from micrograd_mlp.engine.functions import Constant, as_value
 from micrograd_mlp.graph.structure import Firing, LayerPass
 from micrograd_mlp.nn.activations import Activation
 from micrograd_mlp.nn.mlp import layers_of
-from micrograd_mlp.nn.parameter import LayerTag, UnitTag
+from micrograd_mlp.nn.tags import LayerTag, UnitTag
 
 from .graph import Graph, refuse_two_numbers, same
 
@@ -38,7 +39,7 @@ class Unit:
 
     @property
     def outputs(self) -> list[float]:
-        return [firing.output._out for firing in self.firings if firing.output is not None]
+        return [firing.output.out for firing in self.firings if firing.output is not None]
 
 
 @dataclass(eq=False)
@@ -94,22 +95,22 @@ class Stages:
     @property
     def has_gradients(self) -> bool:
         """Whether any parameter has one. Zeros alone are what a new network holds."""
-        return any(p._grad for stage in self.layers for u in stage.units for p in u.parameters)
+        return any(p.grad for stage in self.layers for u in stage.units for p in u.parameters)
 
 
 def _have_changed(values: Sequence[Value], were: Sequence[float]) -> bool:
-    now = tuple([value._data for value in values])
+    now = tuple([value.data for value in values])
     return now != were and not all(map(same, now, were, strict=False))
 
 
-def stages_of_network(net: object) -> Stages:
+def stages_of_network(net: Any) -> Stages:
     """A network by itself, with no input."""
     stages: list[Stage] = []
-    for depth, neurons in enumerate(layers_of(net, "draw")):
-        stage = Stage(neurons[0]._unit.layer, neurons[0].activation)
-        for neuron in neurons:
+    for depth, (neurons, tags) in enumerate(zip(layers_of(net, "draw"), net.tags(), strict=True)):
+        stage = Stage(tags[0].layer, neurons[0].activation)
+        for neuron, tag in zip(neurons, tags, strict=True):
             parameters = [as_value(p) for p in (*neuron.w, 0.0 if neuron.b is None else neuron.b)]
-            stage.units.append(Unit(neuron._unit, depth, parameters, [p._data for p in parameters]))
+            stage.units.append(Unit(tag, depth, parameters, [p.data for p in parameters]))
         inputs = [Input(number) for number in range(1, len(neurons[0].w) + 1)]
         before: Sequence[Unit | Input] = stages[-1].units if stages else inputs
         stage.sources = [[source] for source in before]
@@ -139,12 +140,7 @@ class _Finder:
             if node in starts:
                 self._add(starts[node])
             elif node not in behind:
-                sides = (
-                    (*node._left, *node._right)
-                    if type(node._left) is tuple
-                    else (node._left, node._right)
-                )
-                behind[node] = self._behind_all(sides)
+                behind[node] = self._behind_all(node.depends_on)
 
         self.stages.layers = list(self._stages.values())
         inputs: dict[tuple[Value, ...], Input] = {}
@@ -164,13 +160,15 @@ class _Finder:
             z = firing.z
             if (unit := self._units.get((firing.unit, stage))) is None:
                 unit = self._units[firing.unit, stage] = Unit(
-                    firing.unit, depth, z._left, z._left_was
+                    firing.unit, depth, z.parameters, z.parameters_held
                 )
                 self._bit[unit] = 1 << len(self.units)
                 self.units.append(unit)
                 stage.units.append(unit)
-            if z._left_was != unit.were:
-                for parameter, *both in zip(z._left, unit.were, z._left_was, strict=True):
+            if z.parameters_held != unit.were:
+                for parameter, *both in zip(
+                    z.parameters, unit.were, z.parameters_held, strict=True
+                ):
                     refuse_two_numbers(parameter.label or "a weight", *both)
             unit.firings.append(firing)
             for value in (z, z if firing.output is None else firing.output):
@@ -181,13 +179,13 @@ class _Finder:
     ) -> Iterator[list[Unit | Input]]:
         unit_of = self.stages.unit_of
         columns = zip(*(one.inputs for one in stage.passes), strict=True)
-        numbers = zip(*(one.firings[0].z._right_was for one in stage.passes), strict=True)
+        numbers = zip(*(one.firings[0].z.xs_held for one in stage.passes), strict=True)
         for number, (values, were) in enumerate(zip(columns, numbers, strict=True), 1):
             sources: dict[Unit | Input, None] = {}
             outside = []
             for value, was in zip(values, were, strict=True):
                 if value in unit_of:
-                    refuse_two_numbers(unit_of[value].tag.name, value._out, was)
+                    refuse_two_numbers(unit_of[value].tag.name, value.out, was)
                     sources[unit_of[value]] = None
                 else:
                     outside.append((value, was))

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from micrograd_mlp.engine import Value
+from micrograd_mlp.engine.functions import Constant
 from micrograd_mlp.engine.ops import DOT
-from micrograd_mlp.engine.value import Constant
 from micrograd_mlp.graph.structure import open_sum
 
 from .graph import Graph
@@ -30,7 +30,7 @@ def nearest(graph: Graph, around: Value | None, radius: int) -> Iterator[Value]:
     users = defaultdict(list)
     if around is not None:
         for node in graph.nodes:
-            for operand in node._operands:
+            for operand in node.operands:
                 if type(operand) is not float:
                     users[operand].append(node)
         if around not in users and around not in graph.results:
