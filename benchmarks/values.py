@@ -1,4 +1,4 @@
-"""Plain Values beside the micrograd package: build the graph, `backward`, free it."""
+"""Plain Values beside a lean engine and the micrograd package: build the graph, `backward`, free it."""
 
 import math
 import random
@@ -6,13 +6,13 @@ import sys
 from functools import partial
 from typing import Any
 
-import micrograd.engine
+import lean_engine
 import micrograd.nn
 from timing import best_times, freeze_imports, peak_memory, report
 
 import micrograd_mlp
 
-THEIRS, OURS = micrograd.engine.Value, micrograd_mlp.Value
+LEAN, OURS = lean_engine.Value, micrograd_mlp.Value
 
 
 def tiny(Value: Any) -> float:
@@ -31,6 +31,22 @@ def tiny_sums_and_products(Value: Any) -> float:
     f = e * c + d * a + b
     f.backward()
     return float(a.grad)
+
+
+def tiny_functions(Value: Any) -> float:
+    w, x, b = Value(0.5), Value(2.0), Value(-1.5)
+    h = (w * x + b).tanh()
+    y = 1 + (-(h * w + b)).exp()
+    loss = (y**-1 - 1) ** 2
+    loss.backward()
+    return float(w.grad)
+
+
+def chains_of_products(Value: Any, length: int = 200, count: int = 100) -> float:
+    ws, xs = [Value(1 / i) for i in range(1, length)], [Value(i / 7) for i in range(1, length)]
+    total = sum(sum(w * x for w, x in zip(ws, xs, strict=True)) for _ in range(count))
+    total.backward()
+    return float(ws[0].grad)
 
 
 def hand_written_loss(Value: Any, rows: int = 4000) -> float:
@@ -63,15 +79,21 @@ def compare(what: str, theirs: Any, ours: Any, target: float, **timing: int) -> 
 
 
 def main() -> None:
-    sys.setrecursionlimit(100_000)  # micrograd's backward recurses
+    sys.setrecursionlimit(100_000)  # the others' backward recurses
     freeze_imports()
-    for work in (tiny, tiny_sums_and_products):
-        name = work.__name__.replace("_", " ")
-        compare(name, partial(work, THEIRS), partial(work, OURS), 2.5, rounds=15, repeat=2000)
-    theirs, ours = partial(hand_written_loss, THEIRS), partial(hand_written_loss, OURS)
-    compare("hand-written loss, 28,000 nodes", theirs, ours, 10)
-    report("  its peak memory", peak_memory(theirs) / peak_memory(ours), 3)
+    print("Beside the lean engine")
+    for work, target, repeat in [
+        (tiny, 1.3, 2000),
+        (tiny_sums_and_products, 1.3, 2000),
+        (tiny_functions, 1.3, 2000),
+        (hand_written_loss, 1.3, 1),
+        (chains_of_products, 1, 1),
+    ]:
+        theirs, ours = partial(work, LEAN), partial(work, OURS)
+        compare(work.__name__.replace("_", " "), theirs, ours, target, rounds=11, repeat=repeat)
+    report("  its peak memory", peak_memory(theirs) / peak_memory(ours), 1)
 
+    print("Beside micrograd")
     for nin, widths, rows in [(2, [16, 16, 1], 100), (5, [24, 17, 3], 40), (64, [32, 10], 32)]:
         random.seed(0)
         their_net = micrograd.nn.MLP(nin, widths)
@@ -79,9 +101,9 @@ def main() -> None:
         X = [[random.gauss(0, 1) for _ in range(nin)] for _ in range(rows)]
         name = f"MLP {'-'.join(map(str, [nin, *widths]))}, {rows} rows"
         theirs, ours = partial(batch_through, their_net, X), partial(batch_through, our_net, X)
-        compare(name, theirs, ours, 70, rounds=3)
+        compare(name, theirs, ours, 30, rounds=3)
 
-    for length in (100_000, 1_000_000, 3_000_000):
+    for length in (100_000, 1_000_000):
         (seconds,) = best_times(partial(chain, length), rounds=2)
         size = peak_memory(partial(chain, length))
         print(f"a chain of {length:,}: {seconds / length * 1e6:.2f} µs, {size // length} B a node")

@@ -49,6 +49,12 @@ class NumberLike:
     """The numbers that the operands held at that moment."""
     depends_on: Any = ()
     """The operands, or at least those that are themselves computed."""
+    parameters: tuple[Value, ...]
+    """On a weighted sum alone: its weights, and then its bias."""
+    xs: tuple[Value, ...]
+    """On a weighted sum alone: its inputs."""
+    parameters_held: tuple[float, ...]
+    xs_held: tuple[float, ...]
     grad_at_update: float = 0.0
     """What `.grad` held when `.data` was last assigned, until `.grad` is zeroed."""
 

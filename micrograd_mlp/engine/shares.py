@@ -19,6 +19,7 @@ class _Tally:
     """Stands in for an operand. One is also the zero that they start from, for any `m`."""
 
     __slots__ = ("_grad",)
+    _grad: Any
 
     def __add__(self, share: Any) -> Any:
         return share

@@ -1,6 +1,6 @@
 """`neuron.w`: a list of weights that notices when it is changed."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any, SupportsIndex
 
 from ..engine import Value
@@ -19,7 +19,7 @@ def assigned(old: Value | None, new: Any) -> Value:
     return old
 
 
-def _counted(change: Callable[..., Any]) -> Any:
+def _counted(change: Any) -> Any:
     def method(self: Weights, *arguments: Any, **options: Any) -> Any:
         changed = list(self)  # so that a refused change leaves the weights as they were
         result = change(changed, *arguments, **options)
