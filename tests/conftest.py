@@ -4,7 +4,7 @@ import signal
 
 import pytest
 from hypothesis import settings
-from support import missing, need
+from support import missing, need, need_program
 
 os.environ["MPLBACKEND"] = "Agg"
 os.environ["SCIPY_ARRAY_API"] = "1"  # or scikit-learn skips one of its estimator checks
@@ -30,3 +30,16 @@ def browser():
         chromium = playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
         yield chromium
         chromium.close()
+
+
+@pytest.fixture(scope="module")
+def firefox():
+    """Headless Firefox, as a Selenium driver. Both `firefox` and `geckodriver` must be on PATH."""
+    webdriver = need("selenium.webdriver")
+    options = webdriver.FirefoxOptions()
+    options.binary_location = need_program("firefox")
+    options.add_argument("-headless")
+    with webdriver.Firefox(
+        options, webdriver.FirefoxService(need_program("geckodriver"))
+    ) as driver:
+        yield driver

@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import shutil
 
 import pytest
 
@@ -17,3 +18,8 @@ def need(module):
         return importlib.import_module(module)
     except ModuleNotFoundError:
         return missing(module)
+
+
+def need_program(name):
+    """The path of an optional program."""
+    return shutil.which(name) or missing(name)

@@ -1,8 +1,10 @@
+import configparser
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 from support import need
 
 ROOT = Path(__file__).parent.parent
@@ -56,3 +58,24 @@ def test_every_package_is_shipped(monkeypatch):
     ]
     names = {".".join(("micrograd_mlp",) * (path.parts[0] == "viz") + path.parts) for path in found}
     assert names <= set(distribution.packages)
+
+
+@pytest.mark.parametrize(
+    ("system", "machine", "has_a_wheel"),
+    [
+        *(("linux", machine, True) for machine in ("x86_64", "aarch64")),
+        *(("darwin", machine, True) for machine in ("x86_64", "arm64")),
+        ("win32", "AMD64", True),
+        ("win32", "ARM64", False),
+        ("linux", "armv7l", False),
+        ("emscripten", "wasm32", False),
+        ("freebsd14", "amd64", False),
+    ],
+)
+def test_pygraphviz_is_required_only_where_it_has_a_wheel(system, machine, has_a_wheel):
+    setup = configparser.ConfigParser()
+    setup.read(ROOT / "setup.cfg")
+    required = map(Requirement, setup["options"]["install_requires"].strip().splitlines())
+    there = {"sys_platform": system, "platform_machine": machine}
+    names = [each.name for each in required if not each.marker or each.marker.evaluate(there)]
+    assert names.count("pygraphviz") == has_a_wheel
