@@ -13,6 +13,10 @@ from typing import Any
 
 from micrograd_mlp.files import PathLike, write_atomically
 
+from .bundling import bundle, style
+
+__all__ = ["Page", "bundle", "make_page", "style"]
+
 
 @dataclass(frozen=True, repr=False)
 class Page:

@@ -1,0 +1,151 @@
+// The network: a button for each unit, and a line for each weight or for its gradient.
+
+import { add, addButton, clamp, indexOfLeast, onResize, place, pointerIn, scale, signed } from "./dom.js";
+import { shadeMap } from "./shading.js";
+
+const REACH = 12; // how near a finger must come to a line
+const ROOM_FOR_LABELS = 112;
+
+export function networkPainter(root, { shows = "weights", onEdit, onUnit } = {}) {
+  root.classList.add("network");
+  const plot = add(root, "div", { class: "plot" });
+  const sheet = add(plot, "div", { class: "sheet" });
+  const details = add(root, "div", { class: "details" });
+  let scene, frame, view;
+  let chosen = null;
+  let fields = [];
+
+  function paint(newScene, newFrame) {
+    if (newScene !== scene) {
+      scene = newScene;
+      view = null;
+      const tallest = Math.max(...scene.columns.map(({ count }) => count));
+      plot.style.flexBasis = `${clamp(tallest * (scene.hasMaps ? 64 : 44), 190, 520)}px`;
+      choose(null);
+    }
+    frame = newFrame;
+    view ??= layOut(sheet, scene, plot.clientWidth, plot.clientHeight, (unit) => choose(unit === chosen ? null : unit));
+    const texts = { weights: frame.weights.split(" "), gradients: frame.gradients?.split(" ") ?? [] };
+    scene.parameters.forEach((parameter, i) => {
+      const isAside = chosen !== null && parameter.unit !== chosen;
+      paintParameter(view.parameters[i], texts[shows][i] ?? "?", frame.largest[shows], isAside, scene.isSmall);
+    });
+    view.units.forEach(({ button, canvas, flag }, unit) => {
+      button.ariaPressed = unit === chosen;
+      flag.textContent = frame.flags?.[unit] ?? "";
+      if (canvas) shadeMap(canvas, frame.maps[unit]);
+    });
+    for (const { i, weight, gradient } of fields) {
+      if (!weight.matches(":focus")) weight.value = onEdit ? texts.weights[i] : signed(texts.weights[i]);
+      gradient.textContent = frame.gradients ? `∇ ${signed(texts.gradients[i])}` : "";
+    }
+  }
+
+  /** List the weights into a unit, and the bias, below the diagram. */
+  function choose(unit, tapped = null) {
+    const isNew = unit !== chosen;
+    chosen = unit;
+    details.replaceChildren();
+    fields = scene.parameters.flatMap((parameter, i) =>
+      parameter.unit === unit ? [{ i, ...addField(details, parameter, i === tapped, onEdit) }] : [],
+    );
+    if (!fields.length) add(details, "p", { class: "note" }, `Choose a neuron or a line to ${onEdit ? "change" : "see"} its numbers.`);
+    if (view) paint(scene, frame);
+    if (isNew) onUnit?.(unit);
+  }
+
+  sheet.onclick = (event) => {
+    if (event.target.closest("button")) return;
+    const pointer = pointerIn(sheet, event);
+    const distances = view.parameters.map(({ ends }) => (ends ? distanceToLine(pointer, ...ends) : Infinity));
+    const nearest = indexOfLeast(distances);
+    choose(distances[nearest] <= REACH ? scene.parameters[nearest].unit : null, nearest);
+  };
+  onResize(plot, () => {
+    view?.arrange(plot.clientWidth, plot.clientHeight);
+    if (scene) paint(scene, frame);
+  });
+
+  function show(what) {
+    shows = what;
+    if (scene) paint(scene, frame);
+  }
+
+  return { paint, show };
+}
+
+function addField(parent, { name, index }, isTapped, onEdit) {
+  const label = add(parent, "label", { class: isTapped ? "tapped" : "" });
+  add(label, "span", {}, name);
+  const weight = onEdit ? add(label, "input", { type: "number", step: "any" }) : add(label, "output", { "aria-live": "off" });
+  weight.onchange = () => Number.isFinite(weight.valueAsNumber) && onEdit(index, weight.valueAsNumber);
+  return { weight, gradient: add(label, "span", { class: "grad" }) };
+}
+
+function paintParameter({ shape, label, ends }, text, largest, isAside, isSmall) {
+  const number = Number(text) || 0;
+  const size = Math.min(1, Math.sqrt(Math.abs(number) / largest));
+  shape.dataset.sign = Math.sign(number);
+  shape.style.setProperty("--thickness", `${(ends ? 0.6 : 1) + (isSmall && ends ? 5 : 2.5) * size}px`);
+  if (ends) shape.style.opacity = isAside ? 0.1 : isSmall ? 1 : 0.15 + 0.85 * size;
+  if (label) label.textContent = signed(text);
+}
+
+/** The elements of a scene. The buttons outlive a change of size, and so keep the focus. */
+function layOut(sheet, scene, width, height, onPress) {
+  sheet.replaceChildren();
+  const svg = add(sheet, "svg", { "aria-hidden": true });
+  const units = scene.units.map(({ name }, unit) => {
+    const button = addButton(sheet, "", () => onPress(unit), { class: scene.hasMaps ? "unit mapped" : "unit" });
+    const canvas = scene.hasMaps ? add(button, "canvas") : null;
+    add(button, "span", { class: "name" }, name);
+    return { button, canvas, flag: add(button, "span", { class: "flag" }) };
+  });
+  const view = { units, arrange: (...size) => (view.parameters = arrange(sheet, svg, scene, units, ...size)) };
+  view.arrange(width, height);
+  return view;
+}
+
+/** Give each unit its place, with scrolling rather than small text, and join them. */
+function arrange(sheet, svg, scene, units, roomAcross, roomDown) {
+  const rowsOf = ({ count, more }) => count + Boolean(more);
+  const tallest = Math.max(...scene.columns.map(rowsOf));
+  const nameWidth = 14 + 7 * Math.max(...scene.units.map(({ name }) => name.length));
+  const height = Math.max(roomDown, tallest * (scene.hasMaps ? 44 : 26));
+  const unitHeight = scene.hasMaps ? clamp(height / tallest - 18, 26, 56) : clamp(height / tallest - 2, 24, 34);
+  const unitWidth = scene.hasMaps ? unitHeight : Math.max(unitHeight, nameWidth);
+  const inset = Math.max(unitWidth, nameWidth, 48) / 2 + 4;
+  const width = Math.max(roomAcross, 2 * inset + (scene.columns.length - 1) * (2 * inset + 12));
+  const x = scale([0, scene.columns.length - 1], [inset, width - inset]);
+  const y = (column, row) => ((row + 0.5) * height) / rowsOf(scene.columns[column]) - (scene.hasMaps ? 7 : 0);
+  const centres = scene.units.map(({ column, row }) => [x(column), y(column, row)]);
+
+  place(sheet, 0, 0, width, height);
+  centres.forEach(([cx, cy], unit) => place(units[unit].button, cx - unitWidth / 2, cy - unitHeight / 2, unitWidth, unitHeight));
+  svg.replaceChildren();
+  const [lines, labels] = [add(svg, "g"), add(svg, "g")];
+  scene.columns.forEach(({ count, more }, column) => {
+    if (more) add(labels, "text", { class: "tick haloed", x: x(column), y: y(column, count) }, more);
+  });
+  const isLabelled = scene.isSmall && x(1) - x(0) >= ROOM_FOR_LABELS && height / tallest >= 56;
+  const addLabel = (name, at) => isLabelled && add(labels, "text", { class: "haloed", "data-name": name, ...at });
+
+  return scene.parameters.map(({ name, unit, from }) => {
+    const [cx, y2] = centres[unit];
+    if (from === null) {
+      const below = unitHeight / 2 + (scene.hasMaps ? 23 : 10);
+      return { shape: units[unit].button, label: addLabel(name, { x: cx, y: y2 + below }) };
+    }
+    const [x1, y1, x2] = [centres[from][0] + unitWidth / 2, centres[from][1], cx - unitWidth / 2];
+    const [before, after] = [from, unit].map((end) => scene.columns[scene.units[end].column].count);
+    const along = after === 1 || y1 === y2 ? 0.5 : after > before ? 0.7 : 0.28; // clear of crossings
+    const label = addLabel(name, { x: x1 + along * (x2 - x1), y: y1 + along * (y2 - y1) });
+    return { shape: add(lines, "line", { x1, y1, x2, y2 }), label, ends: [[x1, y1], [x2, y2]] };
+  });
+}
+
+function distanceToLine([x, y], [x1, y1], [x2, y2]) {
+  const [dx, dy] = [x2 - x1, y2 - y1];
+  const along = clamp(((x - x1) * dx + (y - y1) * dy) / (dx * dx + dy * dy), 0, 1);
+  return Math.hypot(x1 + along * dx - x, y1 + along * dy - y);
+}
