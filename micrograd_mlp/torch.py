@@ -1,5 +1,6 @@
 """To and from PyTorch: step through a small model here, or take a network from here to a GPU."""
 
+import re
 from collections.abc import Iterator
 
 from .extras import how_to_install
@@ -92,15 +93,27 @@ def _module_for(activation: Activation) -> nn.Module:
 
 def _activation_for(module: nn.Module) -> Activation:
     if type(module) not in _NAMES:  # a subclass too, since it may compute anything
-        known = ", ".join(kind.__name__ for kind in _NAMES)
-        raise ValueError(
-            f"cannot convert {type(module).__name__}: only Sequential, Linear, {known} are known"
-        )
+        raise ValueError(f"cannot convert {type(module).__name__}: {_way_out(module)}")
     if isinstance(module, nn.Softmax) and module.dim not in (-1, 1, None):
         raise ValueError(f"cannot convert {module}: it must act on each row, with dim=-1")
     name = _NAMES[type(module)]
     setting = _MODULES[name][1]
     return Activation(name, getattr(module, setting) if setting else None)
+
+
+def _way_out(module: nn.Module) -> str:
+    known = ", ".join(kind.__name__ for kind in _NAMES)
+    if layers := [name for name, child in module.named_modules() if type(child) is nn.Linear]:
+        paths = ["model." + re.sub(r"\.(\d+)", r"[\1]", name) for name in layers[:2]]
+        return (
+            "its forward may compute anything. List its layers in the order that forward uses "
+            f"them, with a module for each activation ({known}), as in "
+            f"from_torch(nn.Sequential({', nn.ReLU(), '.join(paths)}))"
+        )
+    return (
+        f"only Sequential, Linear, Identity, {known} are known. Put nn.Identity() in place of a "
+        "module that changes nothing after training, or copy the weights with Layer.from_weights"
+    )
 
 
 def _in_order(module: nn.Module) -> Iterator[nn.Module]:

@@ -73,3 +73,22 @@ def test_what_cannot_be_represented_is_refused_by_name(torch, adapter):
     for net, name in [(Perceptron(2, 1), "step"), (Layer(2, 1, abs), "abs")]:
         with pytest.raises(ValueError, match=name):
             adapter.to_torch(net)
+
+
+def test_a_class_with_its_own_forward_is_told_the_way_out(torch, adapter):
+    nn = torch.nn
+
+    class Net(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.hidden, self.last = nn.ModuleList([nn.Linear(2, 3)]), nn.Linear(3, 1)
+
+        def forward(self, x):
+            return self.last(self.hidden[0](x).relu())
+
+    model = Net()
+    with pytest.raises(ValueError, match="cannot convert Net") as refusal:
+        adapter.from_torch(model)
+    advice = str(refusal.value).partition("as in ")[2]
+    net = eval(advice, {"from_torch": adapter.from_torch, "nn": nn, "model": model})
+    assert_same(torch, net, model)
