@@ -1,4 +1,4 @@
-"""Plain Values beside a lean engine and the micrograd package: build the graph, `backward`, free it."""
+"""Plain Values beside a lean engine and micrograd: build the graph, `backward`, free it."""
 
 import math
 import random

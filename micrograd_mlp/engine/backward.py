@@ -1,7 +1,7 @@
 """Backpropagation: visit each node once, from the result back to the leaves."""
 
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from .value import Value
@@ -9,6 +9,8 @@ if TYPE_CHECKING:
 # Ordinary numbers, but each is one object, so that a reader of the graph can recognise it.
 UNKNOWN = float("0")  # the gradient of a node that no pass has reached yet
 START = float("1")  # the gradient of the result: it changes one for one with itself
+
+_age = attrgetter("serial")
 
 
 def backward(result: Value) -> None:
@@ -32,12 +34,14 @@ def computed_nodes(result: Value, skip: set[Value] | None = None) -> list[Value]
 
     The search does not enter the nodes in `skip`, and adds to it those that it finds.
     """
-    nodes: list[Any] = [] if result.op is None else [result]
+    nodes, to_visit = [], [] if result.op is None else [result]
     seen = set() if skip is None else skip
-    for node in nodes:  # the list grows as we go: no recursion, so no limit on depth
+    while to_visit:  # no recursion, so no limit on depth
+        node = to_visit.pop()
+        nodes.append(node)
         for operand in node.depends_on:
             if type(operand) is not float and operand.op is not None and operand not in seen:
                 seen.add(operand)
-                nodes.append(operand)
-    nodes.sort(key=attrgetter("serial"))
+                to_visit.append(operand)
+    nodes.sort(key=_age)
     return nodes

@@ -8,7 +8,7 @@ from . import ops
 from .checks import as_float, describe
 from .op import Op, Rule
 from .row import Row
-from .value import Binary, Call, Operand, Value, WeightedSum, checked
+from .value import Operand, Value, WeightedSum, Wide, binary, checked, unary
 
 
 class Constant(Value):
@@ -28,18 +28,17 @@ def apply(op: Op, *given: Any) -> Value:
         n = len(given) // 2
         return dot(given[:n], given[n:-1], given[-1])
     what = f"an operand of {op.name}"
-    operands = tuple([v if isinstance(v, Value) else as_float(v, what) for v in given])
-    held = tuple([v._data if isinstance(v, Value) else v for v in operands])
-    if kind_of_node(op) is Binary:
-        return checked(Binary(op, operands[0], operands[1], held[0], held[1]))
-    return checked(Call(op, operands, held))
-
-
-def kind_of_node(op: Op) -> type[Value]:
-    """The class of the nodes that `op` makes."""
-    if len(op.derivatives) == len(op.differentiable) == 2 and not op.gate:
-        return Binary
-    return WeightedSum if op is ops.DOT else Call
+    operands: tuple[Any, ...] = tuple(
+        [v if isinstance(v, Value) else as_float(v, what) for v in given]
+    )
+    if len(operands) > 2:
+        held = tuple([v._data if isinstance(v, Value) else v for v in operands])
+        return checked(Wide(op, operands, held))
+    if len(operands) == 1:
+        return unary(op)(as_value(operands[0]))
+    a, b = operands
+    is_reflected = isinstance(b, Value) and not isinstance(a, Value)
+    return binary(op, reflected=True)(b, a) if is_reflected else binary(op)(as_value(a), b)
 
 
 def dot(ws: Iterable[Operand], xs: Iterable[Operand], bias: Operand = 0) -> Value:

@@ -6,10 +6,9 @@ from typing import Any
 from .backward import computed_nodes
 from .checks import describe
 from .functions import VALUES, as_sequence
-from .ops import ADD
 from .recording import refuse_unrecorded
 from .shares import shares_over
-from .value import Binary, Unrecorded, Value
+from .value import Unrecorded, Value
 
 
 def grad(result: Value, inputs: Iterable[Value]) -> list[Value]:
@@ -55,4 +54,6 @@ def as_it_was(value: Any, number: float) -> Any:
     """`value`, or a stand-in that holds its old number if `.data` has been assigned since."""
     if type(value) is float or value._data is number or value._data == number:
         return value
-    return Binary(ADD, value, 0.0, number, 0.0)
+    stand_in = Value(number) + 0.0
+    stand_in._a = value  # the gradient still goes to it
+    return stand_in

@@ -33,22 +33,23 @@ def _refuse_hand_made_op(*_: object) -> NoReturn:
 class NumberLike:
     """The base of `Value`. Its public attributes are all that the other folders read."""
 
-    __slots__ = ("__dict__", "__weakref__", "_data", "_grad", "serial")
+    __slots__ = ("__dict__", "__weakref__", "_data", "_grad", "op", "serial")
 
     _data: float
     _grad: Any  # a float, but for the stand-ins of `shares.py`
+    _a: Any
+    _b: Any
+    _x: float
+    _y: float
+    _out: float
+    _slope_a: float | None
+    _slope_b: float | None
 
     serial: int
     """Its age: a Value that was made later has a larger one."""
     label: str = ""
-    op: Op | None = None
+    op: Op | None
     """What computed it; None for a leaf."""
-    operands: Any = ()
-    """What the op was applied to: Values, and plain numbers as floats."""
-    held: Any = ()
-    """The numbers that the operands held at that moment."""
-    depends_on: Any = ()
-    """The operands, or at least those that are themselves computed."""
     parameters: tuple[Value, ...]
     """On a weighted sum alone: its weights, and then its bias."""
     xs: tuple[Value, ...]
@@ -80,10 +81,27 @@ class NumberLike:
         if self.grad_at_update and not self._grad:
             self.grad_at_update = 0.0
 
-    if TYPE_CHECKING:
-        out: float
-    else:
-        out = property(lambda self: self._data, doc="The op's result; a leaf's present number.")
+    @property
+    def out(self) -> float:
+        """The op's result, which stays when `.data` is assigned. For a leaf, its number."""
+        return self._data if self.op is None else self._out
+
+    @property
+    def operands(self) -> tuple[Any, ...]:
+        """What the op was applied to: Values, and plain numbers as floats."""
+        return (self._a, self._b)[: len(self.op.derivatives)] if self.op else ()
+
+    @property
+    def held(self) -> tuple[float, ...]:
+        """The numbers that the operands held at that moment."""
+        if self.op is None:
+            return ()
+        return (self._x,) if len(self.op.derivatives) == 1 else (self._x, self._y)
+
+    @property
+    def depends_on(self) -> tuple[Any, ...]:
+        """For a quick search behind a node: its computed operands, perhaps among others."""
+        return self._a, self._b
 
     @cached_property
     def inputs(self) -> tuple[Value, ...]:

@@ -22,18 +22,18 @@ class Op:
     name: str
     forward: Callable[..., float]
     """On floats. It gives inf or nan where Python would raise, as NumPy and PyTorch do."""
-    derivatives: tuple[Any, ...]
+    derivatives: tuple[Rule | None, ...]
     """One rule for each operand, or None where no gradient flows."""
     gate: bool = False
     """A gate whose slope is 0 is closed: it passes exactly 0, even when infinity arrives."""
     definition: Rule | None = None
     """The forward function as a formula over `m`, unless the op is a primitive."""
-    differentiable: tuple[tuple[int, Rule], ...] = field(init=False)
-    """The position and the rule of each operand that has one."""
+    edge_slopes: tuple[Rule, ...] = field(init=False)
+    """The rules as a node uses them: each gives None where nothing at all flows back."""
 
     def __post_init__(self) -> None:
-        rules = tuple((index, rule) for index, rule in enumerate(self.derivatives) if rule)
-        object.__setattr__(self, "differentiable", rules)
+        rules = [_closing(rule) if self.gate or not rule else rule for rule in self.derivatives]
+        object.__setattr__(self, "edge_slopes", tuple(rules))
 
     def slope(self, m: Any, index: int, arguments: Sequence[Any]) -> Any:
         """The local derivative for one operand, given `(*operands, out)`; None if it has none."""
@@ -55,6 +55,10 @@ class Op:
                 "build the graph again with the new definition"
             )
         return find_op, (self.name, built_in)
+
+
+def _closing(rule: Rule | None) -> Rule:
+    return lambda *arguments: (rule and rule(*arguments)) or None
 
 
 class Dot(Op):

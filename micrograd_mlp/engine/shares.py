@@ -1,31 +1,40 @@
 """Asking the chain rule what it would do, without touching any `.grad`.
 
-Each function here runs a node's own `pass_back`, on a stand-in whose operands only keep count. So
-the debugger, pictures, higher derivatives and the compiler have no chain rule of their own.
+Each function here runs the engine's own `pass_back`, on a stand-in whose operands only keep count.
+So the debugger, pictures, higher derivatives and the compiler have no chain rule of their own.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from .backward import computed_nodes
-from .functions import kind_of_node
 from .op import Op
 from .ops import FLOATS, Namespace
-from .value import Binary, Value, WeightedSum
+from .value import Value, Wide
 
 
-class _Tally:
-    """Stands in for an operand. One is also the zero that they start from, for any `m`."""
-
-    __slots__ = ("_grad",)
-    _grad: Any
+class _Zero:
+    """Nothing yet, whatever the kind of number."""
 
     def __add__(self, share: Any) -> Any:
         return share
 
 
-_NOTHING = _Tally()
+class _Tally:
+    """Stands in for an operand."""
+
+    _grad: Any = _Zero()
+
+
+class _ThroughGate(NamedTuple):
+    """A gradient at a gate. Over `m`, a slope's number may not be known yet, so `m` must choose."""
+
+    m: Namespace
+    gradient: Any
+
+    def __mul__(self, slope: Any) -> Any:
+        return self.m.where(slope, self.gradient * slope, 0.0)
 
 
 def shares_over(
@@ -33,29 +42,15 @@ def shares_over(
 ) -> dict[int, Any]:
     """What the operands at `positions` gain when `upstream` arrives, on the numbers of `m`.
 
-    One that gains nothing, as behind a comparison, is left out.
+    One that has no derivative, as behind a comparison, is left out.
     """
-    kind = kind_of_node(op)
+    arguments = (*held, out)
     tallies = {position: _Tally() for position in positions}
-    spare = _Tally()
-    for tally in (spare, *tallies.values()):
-        tally._grad = _NOTHING
-    # A plain number gets no share. A weighted sum has none, so what is not asked for goes spare.
-    unasked = spare if kind is WeightedSum else 0.0
-    operands = [tallies.get(position, unasked) for position in range(len(held))]
-
-    node: Any = object.__new__(kind)
-    node.out, node._grad = out, upstream
-    if kind is WeightedSum:
-        n = len(held) // 2
-        node.parameters, node.xs = [*operands[:n], operands[-1]], operands[n:-1]
-        node.parameters_held, node.xs_held = held[:n], held[n:-1]
-    elif kind is Binary:
-        node.op, (node.a, node.b), (node.x, node.y) = op, operands, held
-    else:
-        node.op, node.operands, node.held = op, operands, held
-    node.pass_back(m)
-    return {position: t._grad for position, t in tallies.items() if t._grad is not _NOTHING}
+    node: Any = object.__new__(Wide)
+    node._grad = _ThroughGate(m, upstream) if op.gate else upstream
+    node._edges = [(tally, op.slope(m, at, arguments)) for at, tally in tallies.items()]
+    node.pass_back()
+    return {at: tally._grad for at, tally in tallies.items() if tally._grad is not _Tally._grad}
 
 
 def shares(node: Value, upstream: float) -> list[float]:

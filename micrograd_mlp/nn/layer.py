@@ -7,7 +7,7 @@ from ..engine import Value
 from ..engine.checks import describe
 from .activations import Activation, ActivationLike, activation_for
 from .initial import Seed, check_shape, generator, starting_point
-from .network import Inputs, Network, one_or_many
+from .network import FITTED, Inputs, Network, one_or_many
 from .neuron import Neuron, activate, finite_numbers, weighted_sums
 from .parameter import LayerStore, Roster
 from .tags import Place, UnitTag
@@ -143,6 +143,11 @@ class Layer(Network):
 
     def tags(self) -> list[list[UnitTag]]:
         return [self.tags_at(None)]
+
+    def holds_only_weights(self) -> bool:
+        is_ours = type(self) in (Layer, Perceptron) and self._has_its_own_neurons()
+        is_bare = is_ours and vars(self).keys() - FITTED == {"store", "neurons"}
+        return is_bare and self.activation.function is None
 
     def _has_its_own_neurons(self) -> bool:
         store = self.store

@@ -10,7 +10,7 @@ from ..engine.functions import as_sequence
 from .activations import Activation, ActivationLike, as_activation
 from .initial import Seed, check_shape, generator
 from .layer import Layer, Perceptron
-from .network import Inputs, Network, one_or_many
+from .network import FITTED, Inputs, Network, one_or_many
 from .neuron import Neuron
 from .tags import Place, UnitTag
 
@@ -121,6 +121,10 @@ class MLP(Network):
     def is_standard(self) -> bool:
         are_plain = all(isinstance(layer, Layer) and layer.is_standard() for layer in self.layers)
         return are_plain and type(self).__call__ is MLP.__call__
+
+    def holds_only_weights(self) -> bool:
+        is_bare = type(self) is MLP and vars(self).keys() - FITTED == {"layers"}
+        return is_bare and all(isinstance(x, Layer) and x.holds_only_weights() for x in self.layers)
 
     def _settle_layers(self) -> None:
         for place, layer in self._places():

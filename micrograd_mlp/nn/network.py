@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..engine import Value
 from ..engine.checks import as_float
-from ..engine.functions import as_sequence
+from ..engine.functions import Constant, as_sequence
 from .activations import Activation
 from .initial import Seed, generator
 from .module import Module
@@ -62,6 +62,17 @@ class Network(Module):
         """Whether its weights and activations describe it in full, with no code of a user's own."""
         raise NotImplementedError
 
+    def parameters(self) -> list[Value]:
+        """Neuron by neuron, the weights and then the bias. A shared one is listed once."""
+        if not self.holds_only_weights():
+            return super().parameters()
+        held = dict.fromkeys(chain(*[n.wiring().values for layer in self.grid() for n in layer]))
+        return [p for p in held if p.op is None and type(p) is not Constant]
+
+    def holds_only_weights(self) -> bool:
+        """Whether no search is needed: it has no attribute or function of a user's own."""
+        raise NotImplementedError
+
     def _names(self) -> dict[Value, str]:
         """Its own parameters go by their place in this network, unless they have been labelled."""
         places: dict[Value, str] = {}
@@ -107,6 +118,10 @@ class Network(Module):
 
     def _repr_svg_(self) -> Any:
         return import_module("micrograd_mlp.viz").draw(self).svg if self.is_standard() else None
+
+
+FITTED = {"input_names", "classes", "threshold"}
+"""The attributes that `fit` gives a network."""
 
 
 def as_inputs(x: Any, expected: int) -> tuple[Value, ...]:

@@ -13,7 +13,7 @@ from ..engine.row import Row
 from ..engine.value import WeightedSum, checked
 from .activations import SOFTMAX_NEEDS_A_LAYER, Activation, ActivationLike, activation_for
 from .initial import Seed, check_shape, generator, starting_point
-from .network import Inputs, Network, as_inputs
+from .network import FITTED, Inputs, Network, as_inputs
 from .parameter import LayerStore, Roster
 from .tags import Place, UnitTag
 from .weights import Weights, assigned, assigned_all
@@ -166,6 +166,10 @@ class Neuron(Network):
     def is_standard(self) -> bool:
         return type(self).__call__ is Neuron.__call__ and type(self).logits is Neuron.logits
 
+    def holds_only_weights(self) -> bool:
+        is_bare = type(self) is Neuron and vars(self).keys() <= _BOOKKEEPING
+        return is_bare and self.store.activation.function is None
+
     def wiring(self) -> Wiring:
         """The weights and then the bias. It is the same object until one of them is replaced."""
         weights: Any = self._w
@@ -220,7 +224,7 @@ class Neuron(Network):
 
 
 _CACHES = {"_wiring", "_edits", "_row", "_version"}
-_BOOKKEEPING = {"store", "_index", "_w", "_b", "_drawn", *_CACHES}
+_BOOKKEEPING = {"store", "_index", "_w", "_b", "_drawn", *_CACHES, *FITTED}
 
 
 def weighted_sums(neurons: Sequence[Neuron], tags: Sequence[UnitTag], x: Inputs) -> list[Value]:

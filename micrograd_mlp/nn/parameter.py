@@ -54,7 +54,7 @@ class Parameter(Value):
 
     def __init__(self, store: LayerStore, index: int) -> None:
         self.store, self.index = store, index
-        self._grad, self.serial = 0.0, next(clock)
+        self.op, self._grad, self.serial = None, 0.0, next(clock)
 
     @property
     def _data(self) -> float:
