@@ -63,10 +63,15 @@ def shares(node: Value, upstream: float) -> list[float]:
     return [gained.get(index, 0.0) for index in range(len(operands))]
 
 
-def gradients(result: Value) -> dict[Value, float]:
-    """What one backward pass from `result` gives each Value behind it, starting from 0."""
-    totals: dict[Value, float] = defaultdict(float, {result: 1.0})
-    for node in reversed(computed_nodes(result)):
+def gradients(
+    result: Value, upstream: float = 1.0, stop_at: Iterable[Value] = ()
+) -> dict[Value, float]:
+    """What one backward pass from `result` gives each Value behind it, starting from 0.
+
+    `upstream` is the result's own gradient. The pass does not go on behind the nodes in `stop_at`.
+    """
+    totals: dict[Value, float] = defaultdict(float, {result: upstream})
+    for node in reversed(computed_nodes(result, set(stop_at))):
         for operand, share in zip(node.operands, shares(node, totals[node]), strict=True):
             if type(operand) is not float:
                 totals[operand] += share
