@@ -1,12 +1,12 @@
 """The compiler: a function of one row's Values, run over many rows at once.
 
-Read it in this order: `trace.py` (run the function once), `steps.py` and `grouping.py` (like nodes
-become one instruction of a `program.py`), `lowering.py` (its gradient), and then a backend:
-`numpy_backend.py` or `native/`.
+Read it in this order: `tracing/` runs the function on a row, `ir/` turns that row's graph into a
+flat program and its gradient, and `backends/` runs programs. `batching.py` is `batched`,
+and `networks.py` and `descent.py` serve `predict` and `fit`.
 """
 
 from .batching import Batched, batched
+from .fallback import PlainValuesWarning, TraceError
 from .ir.program import Program
-from .refusal import PlainValuesWarning, TraceError
 
 __all__ = ["Batched", "PlainValuesWarning", "Program", "TraceError", "batched"]

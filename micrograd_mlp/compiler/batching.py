@@ -1,7 +1,8 @@
 """`batched`: a function of one row, run over a whole table."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,15 @@ from ..engine import Value, dot
 from ..engine.checks import describe, is_number
 from ..engine.functions import as_sequence, as_value
 from ..engine.recording import require_gradients
+from ..engine.value import clock
 from ..tables import Array, as_table
-from .backends.choice import check_backend, machine_for
+from .backends.choice import check_backend, choose
+from .fallback import TraceError, fall_back
 from .ir.program import Program
-from .refusal import TraceError, fall_back
-from .tracing.trace import Trace, Tracer
+from .tracing.stand_ins import Cell, IdentityError
+from .tracing.trace import Trace, rows_to_explain
+from .tracing.tracer import Tracer
+from .tracing.watching import watching
 
 
 class Batched:
@@ -30,55 +35,60 @@ class Batched:
         self.backend_reason = ""
         """Why "auto" had to use plain Values for it, if it had to."""
         self._warned_of: set[str] = set()
+        self._forward, self._backward = Tracer(self._results, False), Tracer(self._mean, True)
 
     def __call__(self, X: Any) -> Array:
         """The result for each row: of shape (n,), or (n, k) if the function gives a list."""
         table = as_table(X, finite=False)
-        if trace := self._trace(Tracer(self._results), table):
-            results = self._evaluate(trace, table)
-        else:
-            results = self._on_plain_values(table)
+        traced = self._trace(self._forward, table)
+        results = self._evaluate(traced, table) if isinstance(traced, Trace) else _as_array(traced)
         return results[:, 0] if results.shape[1] == 1 else results
 
     def backward(self, X: Any) -> float:
         """The mean of all results. Its gradient is added to `.grad` of the Values they use."""
         require_gradients("backward")
         table = as_table(X, finite=False)
-        trace = self._trace(Tracer(self._mean, gradient=True), table)
-        if trace is None or trace.gradient is None:
-            return self._backward_on_plain_values(table)
-        machine = machine_for(self._asked_for, trace.gradient, len(table))
-        machine.load(trace.numbers())
-        mean = np.empty(1)
-        machine.descend([table], None, len(table), mean)
-        if not math.isfinite(mean[0]):
-            self._evaluate(trace, table)
-        self.backend = machine.backend
-        _add_gradients(trace.parameters, machine.vectors["gradient"].tolist())
-        return float(mean[0])
+        traced = self._trace(self._backward, table)
+        if not isinstance(traced, Trace):
+            return _backward_on_plain_values(traced, len(table))
+        backend = choose(self._asked_for, traced.programs.gradient, len(table))
+        mean, gradient = traced.differentiate(backend, [table], len(table))
+        if not math.isfinite(mean):
+            self._evaluate(traced, table)
+        self.backend = backend
+        _add_gradients(traced.parameters, gradient.tolist())
+        return mean
 
     def program(self, X: Any, gradient: bool = False) -> Program:
         """What a call on `X` runs, or with `gradient` what `backward` runs. Print it."""
-        tracer = Tracer(self._mean if gradient else self._results, gradient)
-        trace = tracer.trace(as_table(X, finite=False))
-        return trace.gradient or trace.forward
+        trace = (self._backward if gradient else self._forward).trace([as_table(X, finite=False)])
+        return trace.programs.gradient if gradient else trace.programs.forward
 
-    def _trace(self, tracer: Tracer, table: Array) -> Trace | None:
+    def _trace(self, tracer: Tracer, table: Array) -> Trace | Iterator[list[Value]]:
+        """The trace, or else each row's results on plain Values. No row is run twice."""
         self.backend, self.backend_reason = "scalar", ""
+        first: list[list[Value]] = []
         try:
-            return None if self._asked_for == "scalar" else tracer.trace(table)
+            if self._asked_for != "scalar":
+                return tracer.trace([table], results=first)
+            with watching(next(clock)):  # only to refuse == between Values, as the others do
+                first.append(tracer.function(_cells(table[0])))
+        except IdentityError as error:
+            raise TypeError(f"batched cannot run this function: {error}") from error
         except TraceError as error:
-            if str(error) not in self._warned_of:
-                self._warned_of.add(fall_back(self._asked_for, error))
-            self.backend_reason = str(error)
-            return None
+            plain = fall_back(self._asked_for, error)
+            if plain.reason not in self._warned_of:
+                self._warned_of.add(plain.reason)
+                plain.warn()
+            self.backend_reason = plain.reason
+        others = (tracer.function(_cells(row)) for row in table[len(first) :])
+        return chain(first[: len(table)], others)
 
     def _evaluate(self, trace: Trace, table: Array) -> Array:
-        machine = machine_for(self._asked_for, trace.forward, len(table))
-        machine.load(trace.numbers())
-        results, self.backend = machine.evaluate([table]), machine.backend
+        self.backend = choose(self._asked_for, trace.programs.forward, len(table))
+        results = trace.evaluate(self.backend, [table])
         for row in rows_to_explain(results):
-            self._results(_values(table[row]))
+            self._results(_cells(table[row]))
         return results
 
     def _results(self, row: list[Value]) -> list[Value]:
@@ -93,19 +103,8 @@ class Batched:
         first, *others = self._results(row)
         return [sum(others, first) / (1 + len(others)) if others else first]
 
-    def _on_plain_values(self, table: Array) -> Array:
-        results = [[y.data for y in self._results(_values(row))] for row in table]
-        if len(lengths := set(map(len, results))) > 1:
-            raise ValueError(f"each row must give as many results, but got {sorted(lengths)}")
-        return np.array(results)
-
-    def _backward_on_plain_values(self, table: Array) -> float:
-        total = 0.0
-        for row in table:
-            (result,) = self._mean(_values(row))
-            (result / len(table)).backward()
-            total += result.data
-        return total / len(table)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Batched, (self.function, self._asked_for)  # without its traces
 
     def __repr__(self) -> str:
         name = getattr(self.function, "__name__", type(self.function).__name__)
@@ -115,7 +114,10 @@ class Batched:
 def batched(function: Callable[[list[Value]], Any], backend: str = "auto") -> Batched:
     """Run a function of one row, given as a list of Values, over many rows at once.
 
-    backend: "scalar" (plain Values), "numpy", "native", or "auto" for the quickest.
+    backend: "scalar" (plain Values), "numpy", "native", or "compiled" for the quicker of those two.
+    "auto" is "compiled", or plain Values for a function that is seen to read or draw a number.
+
+    The function has to be pure: the same arithmetic for every row, and no state of its own.
 
     >>> a = Value(3.0)
     >>> f = batched(lambda row: (a * row[0] - row[1]) ** 2)
@@ -127,19 +129,23 @@ def batched(function: Callable[[list[Value]], Any], backend: str = "auto") -> Ba
     return Batched(function, backend)
 
 
-def rows_to_explain(results: Array) -> list[int]:
-    """The first row with an inf, and the first with a nan.
-
-    Run again on plain Values, they give the warning or the error that names the cause.
-    """
-    if np.isfinite([results.min(), results.max()]).all():
-        return []
-    faults = [test(results).any(axis=1) for test in (np.isinf, np.isnan)]
-    return sorted({int(fault.argmax()) for fault in faults if fault.any()})
+def _cells(row: Array) -> list[Value]:
+    return list(map(Cell, row.tolist()))
 
 
-def _values(row: Array) -> list[Value]:
-    return [Value(number) for number in row.tolist()]
+def _as_array(rows: Iterator[list[Value]]) -> Array:
+    results = [[y.data for y in row] for row in rows]
+    if len(lengths := set(map(len, results))) > 1:
+        raise ValueError(f"each row must give as many results, but got {sorted(lengths)}")
+    return np.array(results)
+
+
+def _backward_on_plain_values(rows: Iterator[list[Value]], count: int) -> float:
+    total = 0.0
+    for (result,) in rows:
+        (result / count).backward()
+        total += result.data
+    return total / count
 
 
 def _add_gradients(parameters: list[Value], gradients: list[float]) -> None:

@@ -7,9 +7,10 @@ it gives a graph, which can be differentiated again, printed as a formula, or co
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 type Rule = Callable[..., Any]
+type Sharpness = Literal["", "kink", "jump"]
 
 BUILT_IN: dict[str, Op] = {}
 USER_DEFINED: dict[str, Op] = {}
@@ -28,6 +29,8 @@ class Op:
     """A gate whose slope is 0 is closed: it passes exactly 0, even when infinity arrives."""
     definition: Rule | None = None
     """The forward function as a formula over `m`, unless the op is a primitive."""
+    sharp: Sharpness = ""
+    """Whether its slope, or its result, changes abruptly somewhere. There the last bit counts."""
     edge_slopes: tuple[Rule, ...] = field(init=False)
     """The rules as a node uses them: each gives None where nothing at all flows back."""
 

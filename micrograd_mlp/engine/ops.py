@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from math import inf, nan
 from typing import TYPE_CHECKING, Any
 
-from .op import BUILT_IN, Dot, Op, Rule
+from .op import BUILT_IN, Dot, Op, Rule, Sharpness
 
 LEAKY_RELU_ALPHA = 0.01
 ELU_ALPHA = 1.0
@@ -32,6 +32,7 @@ def primitive(
     forward: Rule,
     *derivatives: Rule | None,
     gate: bool = False,
+    sharp: Sharpness = "",
     otherwise: Rule | None = None,
 ) -> Op:
     """Add an op whose forward function works on floats. Where that raises, `otherwise` answers."""
@@ -42,18 +43,26 @@ def primitive(
         except ArithmeticError, ValueError:
             return otherwise and otherwise(*numbers)
 
-    op = Op(name, never_raising if otherwise else forward, derivatives, gate)
+    op = Op(name, never_raising if otherwise else forward, derivatives, gate, sharp=sharp)
     return BUILT_IN.setdefault(name, op)
 
 
 def comparison(name: str, test: Callable[[float, float], bool]) -> Op:
     """Add an op that gives 1 or 0, and passes no gradient."""
-    return primitive(name, lambda a, b: 1.0 if test(a, b) else 0.0, None, None)
+    return primitive(name, lambda a, b: 1.0 if test(a, b) else 0.0, None, None, sharp="kink")
 
 
-def composite(name: str, definition: Rule, *derivatives: Rule | None, gate: bool = False) -> Op:
+def composite(
+    name: str,
+    definition: Rule,
+    *derivatives: Rule | None,
+    gate: bool = False,
+    sharp: Sharpness = "",
+) -> Op:
     """Add an op whose forward function is a formula over `m`. It needs no other code anywhere."""
-    op = Op(name, lambda *numbers: definition(FLOATS, *numbers), derivatives, gate, definition)
+    op = Op(
+        name, lambda *numbers: definition(FLOATS, *numbers), derivatives, gate, definition, sharp
+    )
     return BUILT_IN.setdefault(name, op)
 
 
@@ -70,7 +79,7 @@ DIV = primitive(
     otherwise=lambda a, zero: a * math.copysign(inf, zero),
 )
 NEG = primitive("neg", operator.neg, lambda m, x, out: -1.0)
-ABS = primitive("abs", abs, lambda m, x, out: m.sign(x))  # at the kink: 0
+ABS = primitive("abs", abs, lambda m, x, out: m.sign(x), sharp="kink")  # at the kink: 0
 
 
 def _unbounded_power(a: float, b: float) -> float:
@@ -152,25 +161,31 @@ RELU = primitive(
     lambda x: 0.0 if x <= 0 else x,
     lambda m, x, out: m.where(m.less_equal(x, 0), 0.0, 1.0),  # at the kink: 0
     gate=True,
+    sharp="kink",
 )
 STEP = primitive(
     "step",
     lambda x: 1.0 if x >= 0 else 0.0 if x < 0 else x,
     lambda m, x, out: 0.0,  # at the jump too
     gate=True,
+    sharp="jump",
 )
-SIGN_STEP = composite("sign_step", lambda m, x: 2 * m.step(x) - 1, lambda m, x, out: 0.0, gate=True)
+SIGN_STEP = composite(
+    "sign_step", lambda m, x: 2 * m.step(x) - 1, lambda m, x, out: 0.0, gate=True, sharp="jump"
+)
 LEAKY_RELU = composite(
     "leaky_relu",
     lambda m, x, alpha: m.where(m.greater(x, 0), x, alpha * x),
     lambda m, x, alpha, out: m.where(m.greater(x, 0), 1.0, alpha),  # at the kink: alpha
     lambda m, x, alpha, out: _left_of_0(m, x),
+    sharp="kink",
 )
 ELU = composite(  # at the kink: alpha
     "elu",
     lambda m, x, alpha: m.where(m.greater(x, 0), x, alpha * m.expm1(_left_of_0(m, x))),
     lambda m, x, alpha, out: m.where(m.greater(x, 0), 1.0, alpha * m.exp(_left_of_0(m, x))),
     lambda m, x, alpha, out: m.expm1(_left_of_0(m, x)),
+    sharp="kink",
 )
 
 # Choices
@@ -187,6 +202,7 @@ MAXIMUM = primitive(
     lambda m, a, b, out: _share(m, a, b),
     lambda m, a, b, out: _share(m, b, a),
     gate=True,
+    sharp="kink",
 )
 MINIMUM = primitive(
     "minimum",
@@ -194,6 +210,7 @@ MINIMUM = primitive(
     lambda m, a, b, out: _share(m, b, a),
     lambda m, a, b, out: _share(m, a, b),
     gate=True,
+    sharp="kink",
 )
 WHERE = primitive(
     "where",
@@ -233,7 +250,7 @@ SIGMOID_BCE = composite(
 
 # Ops that pass no gradient
 
-SIGN = primitive("sign", lambda x: 1.0 if x > 0 else -1.0 if x < 0 else x, None)
+SIGN = primitive("sign", lambda x: 1.0 if x > 0 else -1.0 if x < 0 else x, None, sharp="jump")
 DETACH = composite("detach", lambda m, x: x, None)
 GREATER = comparison("greater", operator.gt)
 GREATER_EQUAL = comparison("greater_equal", operator.ge)

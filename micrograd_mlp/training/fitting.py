@@ -105,7 +105,7 @@ def predict(net: Module, X: Any, *, backend: str = "auto") -> Array:
     >>> predict(Neuron.from_weights([1, 2], 3, activation="linear"), [[0, 0], [1, 1]])
     array([3., 6.])
     """
-    outputs = backends.outputs(backend, net, inputs_for(net, X))
+    outputs = backends.outputs(net, inputs_for(net, X), backend)
     return outputs[:, 0] if outputs.shape[1] == 1 else outputs
 
 

@@ -125,7 +125,7 @@ def test_a_batch_of_many_blocks(batch_size, backend, monkeypatch):
 @pytest.mark.parametrize("unit", [(2, 16), (2, 32), (4, 16), (8, 32)])
 def test_every_width_of_vector(unit, monkeypatch):
     need("llvmlite")
-    monkeypatch.setattr("micrograd_mlp.compiler.backends.native.backend.vector_unit", lambda: unit)
+    monkeypatch.setattr("micrograd_mlp.compiler.backends.native.machine.vector_unit", lambda: unit)
     for batch_size in (2, 91):
         assert_trains_alike(
             lambda: MLP(37, [19, 3], "tanh", "softmax", seed=0),
@@ -146,7 +146,7 @@ def test_the_number_of_threads_changes_no_bit(rows, batch_size, monkeypatch):
 
     def losses(backend, threads=1):
         monkeypatch.setattr(
-            "micrograd_mlp.compiler.backends.native.backend.thread_count", lambda: threads
+            "micrograd_mlp.compiler.backends.native.machine.thread_count", lambda: threads
         )
         net = MLP(210, [353, 50, 3], "tanh", "softmax", seed=0)
         history = fit(net, X, y, epochs=7, lr=0.001, batch_size=batch_size, backend=backend)
@@ -189,7 +189,7 @@ def test_a_loss_refuses_as_on_plain_values(backend):
 def test_a_structure_is_compiled_once(monkeypatch):
     need("llvmlite")
     fit(MLP(3, [5, 1], seed=0), *data(40, 3), epochs=2, backend="native")
-    monkeypatch.setattr("micrograd_mlp.compiler.backends.native.backend.Library", None)
+    monkeypatch.setattr("micrograd_mlp.compiler.backends.native.machine.Library", None)
     net = MLP(3, [5, 1], seed=1)
     history = fit(net, *data(77, 3), epochs=3, lr=0.007, batch_size=10, backend="native")
     assert history.backend == "native"
@@ -234,10 +234,10 @@ def test_ctrl_c_keeps_the_epochs_that_were_done(backend):
 def test_native_code_is_never_handed_an_array_that_does_not_fit():
     need("llvmlite")
     from micrograd_mlp import batched
-    from micrograd_mlp.compiler.backends.choice import machine_for
+    from micrograd_mlp.compiler.backends.choice import new_machine
 
     table = np.ones((5, 2))
-    machine = machine_for("native", batched(sum).program(table, gradient=True), 5)
+    machine = new_machine("native", batched(sum).program(table, gradient=True), 5)
     for tables, order, size in [
         ([np.ones((5, 1))], None, 5),
         ([table], np.array([0, 1, 2, 3, 5]), 5),
@@ -245,7 +245,7 @@ def test_native_code_is_never_handed_an_array_that_does_not_fit():
         ([table], None, 0),
     ]:
         with pytest.raises(ValueError, match="shape, type or layout"):
-            machine.descend(tables, order, size, np.empty(1))
+            machine.descend(tables, size, np.ones(1), order)
 
 
 def test_a_restart_that_changes_more_than_the_parameters(backend):

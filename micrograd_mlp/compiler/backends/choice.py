@@ -1,79 +1,103 @@
-"""Choosing a backend.
+"""Choosing between NumPy and native code.
 
-"auto" estimates from the job alone, never from a clock or from what is compiled already. The
-backends round differently in the last bit, and the same call has to give the same bits each time.
+The choice is estimated from the job alone, never from a clock or from what is compiled already.
+The backends round differently in the last bit, and a call has to give the same bits each time.
 """
 
+import os
+import threading
+from functools import lru_cache
 from importlib import import_module
 
 from ...extras import how_to_install
-from ..ir.program import Program, Stage
+from ..ir.program import Phase, Program
 from .machine import Machine
 from .numpy_machine import NumpyMachine
 
-BACKENDS = ("auto", "scalar", "numpy", "native")
+BACKENDS = ("auto", "scalar", "numpy", "native", "compiled")
 _LONGEST_NATIVE = 20_000  # instructions, which take about ten seconds that Ctrl-C cannot cut short
+_SHORTEST_COMPILE = 0.07  # seconds, with the import of llvmlite
 
 # What NumPy spends beyond native code, in seconds. Only their rough size matters.
 _PER_INPUT = 0.7e-9  # where rows come from main memory
 _PER_CALL = 0.4e-6
 _PER_ELEMENT = 0.25e-9
 _PER_MULTIPLICATION = 0.005e-9
+_PER_UPDATED_PARAMETER = 3e-9
+
+# A child forked in the middle of LLVM's work would find its locks held for ever, so a fork waits.
+_llvm_in_use = threading.Lock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_llvm_in_use.acquire,
+        after_in_parent=_llvm_in_use.release,
+        after_in_child=_llvm_in_use.release,
+    )
 
 
 def check_backend(backend: str) -> None:
-    """Refuse a backend that is unknown, or not installed."""
+    """Refuse a backend that is unknown, or cannot run here."""
     if not isinstance(backend, str) or backend not in BACKENDS:
         raise ValueError(f"unknown backend {backend!r}: use one of {', '.join(BACKENDS)}")
-    if backend == "native" and not _native_works():
-        raise ValueError(how_to_install("backend='native'", "llvmlite", "native"))
+    if backend == "native" and (reason := _why_not_native()):
+        raise ValueError(reason)
 
 
-def machine_for(
-    backend: str, program: Program, rows: int, batches: int = 1, update: Program | None = None
-) -> Machine:
-    """A machine for running `program` on this many batches, of this many rows each."""
+def choose(backend: str, program: Program, rows: int, updates: int = 0) -> str:
+    """Which of "numpy" and "native" runs `program` on this many rows: once, or for each update."""
+    if backend in ("numpy", "native"):
+        return backend
     fits = len(program.instructions) <= _LONGEST_NATIVE
-    if backend == "auto":
-        is_quicker = _native_gain(program, update, rows) * batches > _time_to_compile(program)
-        backend = "native" if is_quicker and fits and _native_works() else "numpy"
+    is_quicker = _native_gain(program, rows, updates) > 0
+    return "native" if fits and is_quicker and not _why_not_native() else "numpy"
+
+
+def new_machine(
+    backend: str, program: Program, rows: int, update: Program | None = None
+) -> Machine:
+    """A machine of the backend that `choose` has named, for batches of this many rows."""
     if backend == "numpy":
         return NumpyMachine(program, update)
-    if not fits:
+    if len(program.instructions) > _LONGEST_NATIVE:
         raise ValueError(
             f"the program has {len(program.instructions):,} instructions, and the native backend "
             f"takes at most {_LONGEST_NATIVE:,}: use backend='numpy' or 'auto'"
         )
-    from .native.backend import NativeMachine
+    with _llvm_in_use:
+        from .native.machine import NativeMachine
 
-    return NativeMachine(program, update, rows)
-
-
-def _time_to_compile(program: Program) -> float:
-    """In seconds, with the import of llvmlite."""
-    large = sum(line.multiplications > 16 for line in program.instructions)
-    return 0.07 + 0.018 * large + 0.0005 * len(program.instructions)
+        return NativeMachine(program, update, rows)
 
 
-def _native_gain(program: Program, update: Program | None, rows: int) -> float:
-    """How many seconds less one batch takes in native code."""
-    gain = 0.0 if update else _PER_INPUT * rows * sum(i.width for i in program.of_kind("input"))
-    for line in program.instructions + (update.instructions if update else []):
+@lru_cache(maxsize=64)
+def _native_gain(program: Program, rows: int, updates: int) -> float:
+    """How many seconds less the job takes in native code, with the time to compile it."""
+    if updates:
+        gain = 12 * _PER_CALL + _PER_UPDATED_PARAMETER * program.parameter_count
+    else:
+        gain = _PER_INPUT * rows * sum(line.width for line in program.of_kind("input"))
+    for line in program.instructions:
         if not line.operands:
             continue
-        repeats = rows if line.stage in (Stage.DATA, Stage.ROWS) else 1
-        calls = 2 * line.operands[1].width if line.kind == "matmul" and line.detail else 1
+        repeats = rows if line.phase in (Phase.DATA, Phase.ROWS) else 1
+        calls = 2 * line.operands[1].width if line.is_in_order else 1
         elements = max(
             part.width for part in (line, *line.operands) if part.per_row == line.per_row
         )
         gain += calls * (_PER_CALL + _PER_ELEMENT * elements * (repeats if line.per_row else 1))
         gain += _PER_MULTIPLICATION * line.multiplications * repeats
-    return gain
+    large = sum(line.multiplications > 16 for line in program.instructions)
+    compiling = _SHORTEST_COMPILE + 0.018 * large + 0.0005 * len(program.instructions)
+    return gain * max(updates, 1) - compiling
 
 
-def _native_works() -> bool:
+def _why_not_native() -> str:
+    """Empty if native code can run."""
     try:
-        import_module(".native.backend", __package__)
-    except ImportError, OSError:
-        return False
-    return True
+        with _llvm_in_use:
+            import_module(".native.machine", __package__)
+    except ModuleNotFoundError:
+        return how_to_install("backend='native'", "llvmlite", "native")
+    except (ImportError, OSError) as error:
+        return f"backend='native' cannot use the llvmlite that is installed: {error}"
+    return ""

@@ -1,7 +1,7 @@
-"""What both backends offer: a program, loaded with its parameters and ready to run."""
+"""What both backends offer: a program, with room for its parameters, ready to run."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,51 +9,57 @@ from numpy.typing import NDArray
 from ...tables import Array
 from ..ir.program import Program
 
-Order = NDArray[np.intp]
+type Order = NDArray[np.intp]
 
 
-class Machine:
+class Machine(ABC):
     """Runs `program`, and after each batch the optimizer's `update` if there is one."""
 
     backend: str
     vectors: dict[str, Array]
-    """What `update` reads and writes: "parameters", "gradient", "state0" and so on."""
+    """By name: "parameters", "gradient", and the optimizer's "state0", "setting0" and so on."""
 
     def __init__(self, program: Program, update: Program | None) -> None:
         self.program, self.update = program, update
         self.steps = 0
         """How many batches it has done."""
 
-    def load(self, parameters: Array) -> None:
-        """Start afresh from these numbers."""
-        for vector in self.vectors.values():
-            vector[:] = 0.0
-        self.vectors["parameters"][:] = parameters
-        self.steps = 0
+    def suits(self, rows: int) -> bool:
+        """Whether it is the machine that would be made for batches of this many rows."""
+        return True
 
-    def evaluate(self, tables: Sequence[Array]) -> Array:
-        """A forward program's results, of shape (rows, results)."""
-        raise NotImplementedError
+    @abstractmethod
+    def evaluate(self, tables: Sequence[Array], trail: Array | None = None) -> Array:
+        """A forward program's results, of shape (1, rows, results).
 
-    def descend(
-        self, tables: Sequence[Array], order: Order | None, batch_size: int, losses: Array
-    ) -> None:
-        """Run a gradient program on one batch for each entry of `losses`, and fill that in.
-
-        Batches follow one another through the rows, epoch after epoch, from where `steps` says.
-        `order` lists their rows; None is the order given. It stops, with no update, at the first
-        loss that is not finite.
+        With a `trail`, the first axis has an entry for each of its lines of parameters.
         """
-        raise NotImplementedError
+
+    @abstractmethod
+    def descend(
+        self,
+        tables: Sequence[Array],
+        batch_size: int,
+        losses: Array,
+        order: Order | None = None,
+        trail: Array | None = None,
+    ) -> None:
+        """Run a gradient program on one batch for each entry of `losses`, epoch after epoch.
+
+        An entry first holds what its batch's total is divided by, and then the quotient. At the
+        first that is not finite it stops, with no update. `order` lists the rows of all epochs,
+        and `trail` gets a line of parameters at the end of each.
+        """
 
 
-def vector_names(update: Program | None) -> list[str]:
-    """The keys of `Machine.vectors`."""
+def updated_vectors(update: Program | None) -> list[str]:
+    """The names of the vectors that take the results of `update`."""
     states = len(update.results) - 1 if update else 0
-    return ["gradient", "parameters", *(f"state{i}" for i in range(states))]
+    return ["parameters", *(f"state{i}" for i in range(states))]
 
 
-def rounding_error(a: Any, b: Any, total: Any) -> Any:
-    """What was lost in `total = a + b`, exactly (Knuth's two-sum). Python's `sum` adds it back."""
-    b_kept = total - a
-    return (a - (total - b_kept)) + (b - b_kept)
+def vector_lengths(program: Program, update: Program | None) -> dict[str, int]:
+    """What `Machine.vectors` holds."""
+    names = [*updated_vectors(update), *([] if program.is_forward else ["gradient"])]
+    settings = {line.detail: line.width for line in update.of_kind("given")} if update else {}
+    return dict.fromkeys(names, program.parameter_count) | settings

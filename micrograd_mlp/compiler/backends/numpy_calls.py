@@ -10,39 +10,14 @@ from typing import Any
 import numpy as np
 
 from ...engine import ops
-from ...engine.op import Op
 from ...tables import Array
 from ..ir.program import Instruction
-from .machine import rounding_error
+from ..ir.rounding import rounding_error
 
-Call = Callable[[], object]
+type Call = Callable[[], object]
 
-UFUNCS: dict[Op, Any] = {
-    ops.ADD: np.add,
-    ops.SUB: np.subtract,
-    ops.NEG: np.negative,
-    ops.MUL: np.multiply,
-    ops.DIV: np.divide,
-    ops.POW: np.power,
-    ops.ABS: np.absolute,
-    ops.EXP: np.exp,
-    ops.EXPM1: np.expm1,
-    ops.LOG: np.log,
-    ops.LOG1P: np.log1p,
-    ops.SQRT: np.sqrt,
-    ops.SIN: np.sin,
-    ops.COS: np.cos,
-    ops.TANH: np.tanh,
-    ops.MAXIMUM: np.maximum,
-    ops.MINIMUM: np.minimum,
-    ops.SIGN: np.sign,
-    ops.GREATER: np.greater,
-    ops.GREATER_EQUAL: np.greater_equal,
-    ops.LESS: np.less,
-    ops.LESS_EQUAL: np.less_equal,
-    ops.EQUAL: np.equal,
-    ops.NOT_EQUAL: np.not_equal,
-}
+# NumPy knows most primitives by the op's own name.
+_SPELLED_OUT = {"sub": "subtract", "mul": "multiply", "div": "divide", "neg": "negative"}
 
 _ZERO, _ONE = np.array(0.0), np.array(1.0)
 _SATURATED = np.array(40.0)  # from here on, a sigmoid rounds to 1
@@ -64,19 +39,23 @@ def calls_for(line: Instruction, operands: list[Array], out: Array) -> list[Call
     if kind == "fold":
         pieces = x.reshape(-1, *out.shape)  # splitting one axis never makes a copy
         if len(pieces) == 2:
-            return [partial(UFUNCS[line.detail], *pieces, out=out)]
-        return [partial(UFUNCS[line.detail].reduce, pieces, 0, None, out)]
+            return [partial(_ufunc(line), *pieces, out=out)]
+        return [partial(_ufunc(line).reduce, pieces, 0, None, out)]
     if kind == "sum_rows":  # a product with ones is quicker than `sum`
         return [partial(x.dot, np.ones((x.shape[1], 1)), out)]
     if kind == "outer":
         return [_product(x, operands[1].T, out.reshape(len(x), -1))]
     if kind == "matmul_t":
         return [_product(x.reshape(-1, len(out)).T, operands[1], out)]
-    weights, (_, inputs, bias) = x.reshape(len(out), -1), operands
-    if line.detail:
-        return [partial(_sum_in_order, weights, inputs, bias, out)]
+    _, inputs, bias = operands
+    if line.is_in_order:
+        return [partial(_sum_in_order, x.reshape(len(out), len(inputs), -1), inputs, bias, out)]
     bias = bias.reshape(()) if bias.size == 1 else bias
-    return [_product(weights, inputs, out), partial(np.add, out, bias, out)]
+    return [_product(x.reshape(len(out), -1), inputs, out), partial(np.add, out, bias, out)]
+
+
+def _ufunc(line: Instruction) -> Any:
+    return getattr(np, _SPELLED_OUT.get(line.detail.name, line.detail.name))
 
 
 def _product(a: Array, b: Array, out: Array) -> Call:
@@ -88,7 +67,7 @@ def _product(a: Array, b: Array, out: Array) -> Call:
 def _elementwise(line: Instruction, operands: list[Array], out: Array) -> list[Call]:
     op, x = line.detail, operands[0]
     if op in (ops.MAXIMUM, ops.MINIMUM):
-        return [partial(UFUNCS[op], *operands, out=out)]
+        return [partial(_ufunc(line), *operands, out=out)]
     if op is ops.RELU:
         return [partial(np.maximum, x, _ZERO, out=out)]
     if op is ops.STEP:
@@ -103,7 +82,7 @@ def _elementwise(line: Instruction, operands: list[Array], out: Array) -> list[C
         ]
     if op is ops.WHERE:
         return _choice(line, operands, out)
-    return [partial(UFUNCS[op], *operands, out)]
+    return [partial(_ufunc(line), *operands, out)]
 
 
 def _choice(line: Instruction, operands: list[Any], out: Array) -> list[Call]:
@@ -135,10 +114,19 @@ def _scatter(indices: Any, x: Array, out: Array) -> Call:
 
 
 def _sum_in_order(weights: Array, inputs: Array, bias: Array, out: Array) -> None:
-    """`W x + b`, rounded just as `dot` rounds it."""
-    total, error = bias, np.zeros_like(out)
-    for column, x in zip(weights.T, inputs, strict=True):
-        before, term = total, column[:, None] * x
+    """`W x + b`, rounded just as `ops.weighted_sum` rounds it."""
+    total, error, size = bias, np.zeros_like(out), _size_unless_whole(bias, _ONE)
+    for column, x in zip(weights.swapaxes(0, 1), inputs, strict=True):
+        before, term = total, column * x
         total = before + term
         error += rounding_error(before, term, total)
     np.add(total, np.where(np.isfinite(error), error, 0.0), out)
+    bound = np.abs(weights).max(axis=1) * np.abs(inputs).sum(axis=0) + size
+    if (suspects := (out != 0) & (np.abs(out) <= 2 * ops.ROUNDING * bound)).any():
+        for column, x in zip(weights.swapaxes(0, 1), inputs, strict=True):
+            size = size + _size_unless_whole(column, x)
+        out[suspects & (np.abs(out) <= ops.ROUNDING * size) & (size < np.inf)] = 0.0
+
+
+def _size_unless_whole(w: Array, x: Array) -> Array:
+    return np.where((w == np.floor(w)) & (x == np.floor(x)), 0.0, np.abs(w * x))

@@ -9,14 +9,15 @@ import numpy as np
 
 from ...engine.ops import WHERE
 from ...tables import Array
-from ..ir.program import ROW_SUMS, Instruction, Program, Stage
+from ..ir.program import ROW_SUMS, Instruction, Phase, Program
 from ..ir.symbols import COMPARISONS
-from .machine import Machine, Order, vector_names
+from .machine import Machine, Order, updated_vectors, vector_lengths
 from .numpy_calls import Call, calls_for
 
 _NUMBERS_AT_ONCE = 2**19  # rows go through in blocks of about this many numbers, to stay in cache
 _FEWEST_ROWS = 256  # that keep a matrix product efficient
 _MOST_NUMBERS = 2**23
+_BLOCKS_KEPT = 4
 
 
 class NumpyMachine(Machine):
@@ -24,20 +25,20 @@ class NumpyMachine(Machine):
 
     def __init__(self, program: Program, update: Program | None = None) -> None:
         super().__init__(program, update)
-        self.vectors = {name: np.zeros(program.parameter_count) for name in vector_names(update)}
+        self.vectors = {name: np.zeros(n) for name, n in vector_lengths(program, update).items()}
         self._step, self._share = np.zeros((1, 1)), np.zeros((1, 1))
         self._shared = self._shared_arrays(program)
         for start, line in program.gradients.items():  # computed right where they belong
             self._shared.setdefault(line, self.vectors["gradient"][start:][: line.width, None])
-        self._before = _bind(program, Stage.BEFORE, self._shared)
+        self._before = _bind(program, Phase.BEFORE, self._shared)
         self._sums = [
             self._shared.setdefault(line, np.empty((line.width, 1)))
             for line in program.of_kind(*ROW_SUMS)
         ]
-        self._after = _bind(program, Stage.AFTER, self._shared)
+        self._after = _bind(program, Phase.AFTER, self._shared)
         for start, line in program.gradients.items():
             self._after += _copy(self.vectors["gradient"][start:], self._shared[line])
-        self._update = self._bind_update(update) if update else []
+        self._from_settings, self._update = self._bind_update(update) if update else ([], [])
 
         width = sum(line.width for line in program.instructions if line.per_row)
         self._block_rows = max(_NUMBERS_AT_ONCE // width, min(_FEWEST_ROWS, _MOST_NUMBERS // width))
@@ -47,73 +48,83 @@ class NumpyMachine(Machine):
     def _shared_arrays(self, program: Program) -> dict[Instruction, Array]:
         given = {name: vector[:, None] for name, vector in self.vectors.items()}
         given |= {"step": self._step, "1/rows": self._share}
-        arrays = {line: given[line.detail] for line in program.of_kind("given")}
+        arrays = {line: given[line.detail] for line in program.of_kind("given", "state")}
         for line in program.of_kind("parameters"):
             arrays[line] = given["parameters"][line.detail : line.detail + line.width]
         return arrays | {c: np.array(c.detail)[:, None] for c in program.of_kind("constant")}
 
-    def _bind_update(self, update: Program) -> list[Call]:
-        arrays, copies = self._shared_arrays(update), []
-        homes = dict(zip(update.results, vector_names(update)[1:], strict=True))
-        for line, name in homes.items():
+    def _bind_update(self, update: Program) -> tuple[list[Call], list[Call]]:
+        """The calls that depend on the settings alone, and those of each step."""
+        arrays, old = self._shared_arrays(update), update.of_kind("state")
+        homes = list(zip(update.results, updated_vectors(update), strict=True))
+        for line, name in homes:
             readers = [
-                u for g in update.of_kind("given") if g.detail == name for u in update.users[g]
+                user for state in old if state.detail == name for user in update.users[state]
             ]
             if all(reader.serial <= line.serial for reader in readers):
                 arrays.setdefault(line, self.vectors[name][:, None])  # the old one is done with
-        calls = _bind(update, Stage.BEFORE, arrays)
-        for line, name in homes.items():
-            copies += _copy(self.vectors[name], arrays[line])
-        return calls + copies
+        once, each = (_bind(update, phase, arrays) for phase in (Phase.BEFORE, Phase.AFTER))
+        for line, name in homes:
+            each += _copy(self.vectors[name], arrays[line])
+        return once, each
 
     def _block(self, rows: int) -> _Block:
         if rows not in self._blocks:
+            if len(self._blocks) == _BLOCKS_KEPT:
+                del self._blocks[next(iter(self._blocks))]
             self._blocks[rows] = _Block(self.program, dict(self._shared), rows)
         return self._blocks[rows]
 
-    def evaluate(self, tables: Sequence[Array]) -> Array:
-        (result,) = self.program.results
-        out = np.empty((len(tables[0]), result.width))
-        with np.errstate(all="ignore"):
-            _run(self._before)
-            for start in range(0, len(out), self._block_rows):
-                part = out[start : start + self._block_rows]
-                block = self._block(len(part))
-                block.fill(tables, slice(start, start + len(part)))
-                _run(block.work)
-                part[:] = block.arrays[result].T
+    @np.errstate(all="ignore")
+    def evaluate(self, tables: Sequence[Array], trail: Array | None = None) -> Array:
+        (result,), rows = self.program.results, len(tables[0])
+        out = np.empty((1 if trail is None else len(trail), rows, result.width))
+        for start in range(0, rows, self._block_rows):
+            part = slice(start, min(start + self._block_rows, rows))
+            block = self._block(part.stop - start)
+            block.fill(tables, part)
+            work, results = self._before + block.work, block.arrays[result].T
+            for line in range(len(out)):
+                if trail is not None:
+                    self.vectors["parameters"][:] = trail[line]
+                _run(work)
+                out[line, part] = results
         return out
 
+    @np.errstate(all="ignore")
     def descend(
-        self, tables: Sequence[Array], order: Order | None, batch_size: int, losses: Array
+        self,
+        tables: Sequence[Array],
+        batch_size: int,
+        losses: Array,
+        order: Order | None = None,
+        trail: Array | None = None,
     ) -> None:
         rows, total = len(tables[0]), self._shared[self.program.results[0]]
-        batches, done = -(-rows // batch_size), 0
-        whole: list[Call] = []
+        batches = -(-rows // batch_size)
+        again: list[Call] = []
         if order is None and rows == batch_size <= self._block_rows:  # the same rows every time
-            block = self._block(rows)
-            whole = self._before + block.work + self._after
-        with np.errstate(all="ignore"):
-            for index in range(len(losses)):
-                if whole and index:
-                    for call in whole:
-                        call()
-                else:
-                    start = self.steps % batches * batch_size
-                    size = min(batch_size, rows - start)
-                    self._batch(tables, order, start if order is None else done, size)
-                    done += size
-                losses[index] = loss = total.item() / size
-                if not math.isfinite(loss):
-                    self.steps += 1
-                    return
-                self._step[0, 0] = self.steps + 1
-                for call in self._update:
-                    call()
-                self.steps += 1
+            again = self._before + self._block(rows).work + self._after
+        _run(self._from_settings)
+        for index, divisor in enumerate(losses.tolist()):
+            epoch, batch = divmod(index, batches)
+            if again and index:
+                _run(again)
+            else:
+                start = batch * batch_size
+                first = start if order is None else start + epoch * rows
+                self._share[0, 0] = 1 / divisor
+                self._batch(tables, order, first, min(batch_size, rows - start))
+            losses[index] = loss = total.item() / divisor
+            if not math.isfinite(loss):
+                return
+            self._step[0, 0] = self.steps + 1
+            _run(self._update)
+            if trail is not None and batch == batches - 1:
+                trail[epoch] = self.vectors["parameters"]
+            self.steps += 1
 
     def _batch(self, tables: Sequence[Array], order: Order | None, first: int, size: int) -> None:
-        self._share[0, 0] = 1 / size
         _run(self._before)
         for start in range(first, first + size, self._block_rows):
             earlier = [array.copy() for array in self._sums] if start > first else []
@@ -133,8 +144,8 @@ class _Block:
         self._inputs = [(i.detail, np.empty((rows, i.width))) for i in program.of_kind("input")]
         for line, (_, array) in zip(program.of_kind("input"), self._inputs, strict=True):
             arrays[line] = array.T
-        self._prepare = _bind(program, Stage.DATA, arrays, rows)
-        self.work = _bind(program, Stage.ROWS, arrays, rows)
+        self._prepare = _bind(program, Phase.DATA, arrays, rows)
+        self.work = _bind(program, Phase.ROWS, arrays, rows)
         self.arrays = arrays
 
     def fill(self, tables: Sequence[Array], rows: slice | Order) -> None:
@@ -147,14 +158,14 @@ class _Block:
 
 
 def _bind(
-    program: Program, stage: Stage, arrays: dict[Instruction, Any], rows: int = 1
+    program: Program, phase: Phase, arrays: dict[Instruction, Any], rows: int = 1
 ) -> list[Call]:
-    """The calls of one stage. Each instruction that has no array yet gets one in `arrays`."""
+    """The calls of one phase. Each instruction that has no array yet gets one in `arrays`."""
     calls: list[Call] = []
     ends = set(program.ends)
     spare: dict[Any, list[Array]] = defaultdict(list)  # an array used again is still in the cache
     last_read_by: dict[Instruction, list[Array]] = defaultdict(list)
-    for line in program.work_in(stage):
+    for line in program.work_in(phase):
         operands, users = [arrays[operand] for operand in line.operands], program.users[line]
         if line.is_slice and line not in arrays:
             arrays[line] = operands[0][line.detail.start : line.detail.stop]
@@ -166,7 +177,7 @@ def _bind(
             is_test = line.detail in COMPARISONS and line not in ends and _only_tested(line, users)
             form = (line.width, rows if line.per_row else 1), np.dtype(bool if is_test else float)
             arrays[line] = spare[form].pop() if spare[form] else np.empty(*form)
-            if line not in ends and all(u.stage is stage and not u.is_slice for u in users):
+            if line not in ends and all(u.phase is phase and not u.is_slice for u in users):
                 last_read_by[max(users, key=lambda user: user.serial)].append(arrays[line])
         calls += calls_for(line, operands, arrays[line])
         for array in finished:

@@ -4,20 +4,20 @@ This is `backward` again, on whole groups of nodes. Every local derivative is th
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial, reduce
+from functools import lru_cache, partial, reduce
+from typing import Any
 
 from ...engine.op import Op
-from ...engine.ops import ADD
+from ...engine.ops import ADD, MUL
 from ...engine.shares import shares_over
-from ...optim import Update
-from ..refusal import TraceError
+from ..fallback import TraceError
 from .program import Instruction, Program
-from .shapes import constant, fold, join, scatter, spread, sum_rows, take
-from .symbols import SWITCHED_OFF, SYMBOLS, Symbol, apply, instruction_of
+from .shapes import fold, join, scatter, spread, sum_rows, take
+from .symbols import SWITCHED_OFF, SYMBOLS, Symbol, apply, elementwise, instruction_of
 
-Lowered = dict[Instruction, Instruction]
+type Lowered = dict[Instruction, Instruction]
 
 
 def forward_program(grouped: Program) -> Program:
@@ -35,25 +35,51 @@ def gradient_program(grouped: Program) -> Program:
     return Program([total], _gradients(grouped, lowered), grouped.parameter_count)
 
 
-def update_program(update: Update, count: int) -> Program:
-    """An optimizer's step for `count` parameters. Its results are the new parameters and state."""
+def weighted(grouped: Program) -> Program:
+    """With its result multiplied by the row's weight, which is in a third table."""
+    product = elementwise(MUL, Instruction("input", (), 1, True, 2), *grouped.results)
+    return Program([product], None, grouped.parameter_count)
 
-    def given(name: str, width: int = count) -> Symbol:
-        return Symbol(Instruction("given", (), width, False, name))
 
-    state = tuple(given(f"state{i}") for i in range(update.state_size))
-    settings = [Symbol(constant(s) if s else SWITCHED_OFF) for s in update.settings]
-    parameters, state = update.formula(
-        SYMBOLS, given("parameters"), given("gradient"), state, given("step", 1), *settings
-    )
-    return Program([instruction_of(new) for new in (parameters, *state)], parameter_count=count)
+@lru_cache(maxsize=64)
+def update_program(
+    formula: Callable[..., Any], state_size: int, setting_lengths: tuple[int, ...], count: int
+) -> Program:
+    """An optimizer's step for `count` parameters. Its results are the new parameters and state.
+
+    A setting has one number, one for each parameter, or none if it is switched off.
+    """
+
+    def state(name: str, width: int = count) -> Symbol:
+        return Symbol(Instruction("state", (), width, False, name))
+
+    states = tuple(state(f"state{i}") for i in range(state_size))
+    settings = [
+        Symbol(Instruction("given", (), length, False, f"setting{i}") if length else SWITCHED_OFF)
+        for i, length in enumerate(setting_lengths)
+    ]
+    with _blaming("the optimizer"):
+        parameters, states = formula(
+            SYMBOLS, state("parameters"), state("gradient"), states, state("step", 1), *settings
+        )
+    return Program([instruction_of(new) for new in (parameters, *states)], parameter_count=count)
+
+
+def formula_of(op: Op, with_slopes: bool = False) -> Program:
+    """The op by itself, in primitives."""
+    operands = [Instruction("given", (), 1, False, i) for i in range(len(op.derivatives))]
+    with _blaming(f"the op {op.name}"):
+        out = apply(op, *operands)
+        rules = filter(None, op.derivatives if with_slopes else ())
+        slopes = [instruction_of(rule(SYMBOLS, *map(Symbol, (*operands, out)))) for rule in rules]
+    return Program([out, *slopes])
 
 
 def _lower(grouped: Program) -> Lowered:
     lowered: Lowered = {}
     for line in grouped.instructions:
         if line.kind == "apply":
-            with _blaming(line.detail):
+            with _blaming(f"the op {line.detail.name}"):
                 lowered[line] = apply(line.detail, *(lowered[x] for x in line.operands))
         else:
             operands = [_in_full(lowered[operand], operand) for operand in line.operands]
@@ -96,7 +122,7 @@ def _share(
     operand = line.operands[index]
     if line.kind == "apply":
         *held, out = [Symbol(lowered[x]) for x in (*line.operands, line)]
-        with _blaming(line.detail):
+        with _blaming(f"the op {line.detail.name}"):
             gained = shares_over(SYMBOLS, line.detail, held, out, Symbol(upstream), [index])
             if not gained:
                 return None
@@ -135,8 +161,8 @@ def _in_full(lowered: Instruction, line: Instruction) -> Instruction:
 
 
 @contextmanager
-def _blaming(op: Op) -> Iterator[None]:
+def _blaming(owner: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        raise TraceError(f"a formula of the op {op.name} works on floats only: {error}") from error
+        raise TraceError(f"a formula of {owner} works on floats only: {error}") from error

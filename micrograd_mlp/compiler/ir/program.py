@@ -7,7 +7,8 @@ repeated to fit. The kinds of instruction:
     input       the columns of table number `detail`
     parameters  a stretch of the parameter vector, which starts at `detail`
     constant    the numbers `detail`
-    given       what the backend supplies under the name `detail`, such as the step's number
+    given       what the backend supplies under the name `detail`, such as a setting
+    state       the same, for what changes with each update: a vector, or the step's number
     apply       the op `detail`, element by element
     take        the elements `detail` of its operand
     scatter     the reverse: adds element i of its operand to element `detail[i]`
@@ -24,11 +25,12 @@ import itertools
 import reprlib
 from collections.abc import Hashable, Mapping, Sequence
 from enum import IntEnum
+from functools import cached_property
 from typing import Any
 
 from ...engine.ops import SYMBOLS
 
-SOURCES = ("input", "parameters", "constant", "given")
+SOURCES = ("input", "parameters", "constant", "given", "state")
 ROW_SUMS = ("outer", "sum_rows")
 PRODUCTS = ("matmul", "matmul_t", "outer")
 
@@ -36,10 +38,10 @@ _PLAIN = ("0.0", "1.0")
 _clock = itertools.count()
 
 
-class Stage(IntEnum):
+class Phase(IntEnum):
     """When an instruction has to run."""
 
-    BEFORE = 0  # once for each batch
+    BEFORE = 0  # before the first row
     DATA = 1  # whenever other rows come: it depends on no parameter
     ROWS = 2  # for each block of rows
     AFTER = 3  # when the sums over the batch's rows are complete
@@ -48,7 +50,7 @@ class Stage(IntEnum):
 class Instruction:
     """One line of a program."""
 
-    __slots__ = ("detail", "kind", "operands", "per_row", "serial", "stage", "width")
+    __slots__ = ("detail", "kind", "operands", "per_row", "phase", "serial", "width")
 
     def __init__(
         self,
@@ -61,15 +63,17 @@ class Instruction:
         self.kind, self.detail = kind, detail
         self.operands: tuple[Instruction, ...] = tuple(operands)
         self.width, self.per_row, self.serial = width, per_row, next(_clock)
-        self.stage: Stage = self._stage()
+        self.phase: Phase = self._phase()
 
-    def _stage(self) -> Stage:
-        stages = {operand.stage for operand in self.operands if operand.kind != "constant"}
+    def _phase(self) -> Phase:
+        phases = {operand.phase for operand in self.operands if operand.kind != "constant"}
+        if self.kind == "state":
+            return Phase.AFTER
         if self.kind in ROW_SUMS:
-            return Stage.ROWS
+            return Phase.ROWS
         if self.per_row:
-            return Stage.DATA if stages <= {Stage.DATA} else Stage.ROWS
-        return Stage.BEFORE if stages <= {Stage.BEFORE} else Stage.AFTER
+            return Phase.DATA if phases <= {Phase.DATA} else Phase.ROWS
+        return Phase.BEFORE if phases <= {Phase.BEFORE} else Phase.AFTER
 
     @property
     def number(self) -> float | None:
@@ -80,6 +84,11 @@ class Instruction:
     def is_slice(self) -> bool:
         """Whether it takes neighbouring elements, which can be used where they lie."""
         return self.kind == "take" and isinstance(self.detail, range)
+
+    @property
+    def is_in_order(self) -> bool:
+        """Whether it is a weighted sum that has to round just as it does on plain Values."""
+        return self.kind == "matmul" and bool(self.detail)
 
     @property
     def fixed_detail(self) -> Any:
@@ -115,20 +124,26 @@ class Program:
                 if operand not in self.users:
                     found.append(operand)
                 self.users.setdefault(operand, []).append(instruction)
-        self.instructions = sorted(found, key=lambda line: (line.stage, line.serial))
+        self.instructions = sorted(found, key=lambda line: (line.phase, line.serial))
 
     @property
     def ends(self) -> list[Instruction]:
         """What is read when the program has run."""
         return [*self.results, *self.gradients.values()]
 
+    @property
+    def is_forward(self) -> bool:
+        """Whether it gives results for each row, and not their sum with its gradient."""
+        return self.results[0].per_row
+
     def of_kind(self, *kinds: str) -> list[Instruction]:
         return [line for line in self.instructions if line.kind in kinds]
 
-    def work_in(self, stage: Stage) -> list[Instruction]:
-        """The instructions of this stage that compute something."""
-        return [i for i in self.instructions if i.stage is stage and i.kind not in SOURCES]
+    def work_in(self, phase: Phase) -> list[Instruction]:
+        """The instructions of this phase that compute something."""
+        return [i for i in self.instructions if i.phase is phase and i.kind not in SOURCES]
 
+    @cached_property
     def structure(self) -> Hashable:
         """Equal for two programs that differ at most in constants that are data."""
         place = {line: number for number, line in enumerate(self.instructions)}
@@ -139,11 +154,16 @@ class Program:
         ends = tuple(map(place.get, self.ends))
         return tuple(lines), ends, tuple(self.gradients), self.parameter_count
 
+    @property
+    def content(self) -> Hashable:
+        """Equal for two programs that do just the same."""
+        return self.structure, repr([line.detail for line in self.of_kind("constant")])
+
     def __repr__(self) -> str:
         names: dict[Instruction, str] = {}
         lines: list[str] = []
         for line in self.instructions:
-            if line.number is not None or line.kind == "given":
+            if line.number is not None or line.kind in ("given", "state"):
                 names[line] = f"{line.number:g}" if line.kind == "constant" else line.detail
                 continue
             names[line] = f"v{len(lines)}"
@@ -165,7 +185,7 @@ def _formula(line: Instruction, operands: list[str]) -> str:
         places = f"[{detail.start}:{detail.stop}]" if is_slice else reprlib.repr(list(detail))
         return operands[0] + places if kind == "take" else f"scatter({operands[0]}, {places})"
     if kind == "input":
-        return "target" if detail else "row"
+        return ("row", "target", "weight")[detail]
     if kind == "parameters":
         return f"parameters[{detail}:{detail + line.width}]"
     if kind == "constant":

@@ -1,12 +1,12 @@
 """The `m` that writes instructions: a rule, called on `Symbol`s, compiles itself."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import Any, NoReturn
+from typing import Any, NoReturn, Self
 
 from ...engine import ops
 from ...engine.checks import as_float
 from ...engine.op import Op
+from ...engine.operators import Operators, both_ways
 from .program import Instruction
 from .shapes import constant
 
@@ -70,15 +70,7 @@ def instruction_of(operand: Any) -> Instruction:
     return constant(as_float(operand, "a number in a formula"))
 
 
-def _call(op: Op, *operands: Any) -> Symbol:
-    return Symbol(apply(op, *map(instruction_of, operands)))
-
-
-def _operators(op: Op) -> tuple[Callable[[Any, Any], Any], Callable[[Any, Any], Any]]:
-    return lambda a, b: _call(op, a, b), lambda b, a: _call(op, a, b)
-
-
-class Symbol:
+class Symbol(Operators):
     """Stands for the numbers that an instruction will give."""
 
     __array_ufunc__ = None  # so that a NumPy number on the left leaves the operator to us
@@ -86,25 +78,13 @@ class Symbol:
     def __init__(self, instruction: Instruction) -> None:
         self.instruction = instruction
 
-    __add__, __radd__ = _operators(ops.ADD)
-    __sub__, __rsub__ = _operators(ops.SUB)
-    __mul__, __rmul__ = _operators(ops.MUL)
-    __truediv__, __rtruediv__ = _operators(ops.DIV)
-    __pow__, __rpow__ = _operators(ops.POW)
-    __gt__, __lt__ = _operators(ops.GREATER)
-    __ge__, __le__ = _operators(ops.GREATER_EQUAL)
+    @classmethod
+    def apply(cls, op: Op, *operands: Any) -> Self:
+        return cls(apply(op, *map(instruction_of, operands)))
 
-    def __eq__(self, other: object) -> Any:
-        return _call(ops.EQUAL, self, other)
-
-    def __ne__(self, other: object) -> Any:
-        return _call(ops.NOT_EQUAL, self, other)
-
-    def __neg__(self) -> Symbol:
-        return _call(ops.NEG, self)
-
-    def __abs__(self) -> Symbol:
-        return _call(ops.ABS, self)
+    __gt__, __lt__ = both_ways(ops.GREATER)
+    __ge__, __le__ = both_ways(ops.GREATER_EQUAL)
+    __eq__, __ne__ = (both_ways(op)[0] for op in (ops.EQUAL, ops.NOT_EQUAL))
 
     def __bool__(self) -> NoReturn:
         raise TypeError("it decides with `if`, `max` or `min`, where it should use m.where")
@@ -113,4 +93,4 @@ class Symbol:
         raise TypeError("it needs a plain number, as math.exp(x) does, where m.exp(x) would not")
 
 
-SYMBOLS = ops.Namespace(lambda op: partial(_call, op))
+SYMBOLS = ops.Namespace(lambda op: partial(Symbol.apply, op))

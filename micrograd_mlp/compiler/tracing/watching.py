@@ -1,143 +1,125 @@
-"""Catching a function in the act of looking at a number, which a trace would freeze.
+"""Catching a function in the act of reading a number, or drawing one, which a trace would freeze.
 
-It is stopped at the read itself, so a branch is caught even if no row at hand would take it.
+Python reports the calls to us (`sys.monitoring`), so the engine needs no hooks, and no generator is
+touched. The read itself is noticed, so a branch is caught even if no row at hand would take it.
 """
 
 import os
+import random
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
+from sys import monitoring
 from threading import Lock, get_ident
+from types import CodeType
 from typing import Any
+
+import numpy as np
 
 from ...engine import Value
 from ...engine.checks import users_frame
 from ...engine.number_like import NumberLike
-from ...engine.recording import paused_threads
-from ..refusal import TraceError
+from ...nn import Layer, Neuron
+from ...nn.vectors import ParameterVector
+from .stand_ins import is_called_by, refuse_identity
 
-_IN_FULL = {"reads .data": "reads a Value's number, by .data, a comparison, if, max, min or print"}
+_READS = "reads a Value's number, by .data, a comparison, if, max, min or print"
+_data, _grad = vars(NumberLike)["data"], vars(NumberLike)["grad"]
+_OFFENCES: dict[CodeType, str] = {
+    function.__code__: offence
+    for function, offence in [
+        (_data.fget, _READS),
+        (_data.fset, "sets .data"),
+        (_grad.fget, "reads .grad"),
+        (_grad.fset, "sets .grad"),
+        (Value.backward, "calls backward()"),
+        (Value.__reduce__, "copies a Value"),
+        (vars(Layer)["weights"].fget, _READS),
+        (Neuron.line, _READS),
+        (ParameterVector.read, _READS),
+    ]
+}
+_EQUALS = Value.__eq__.__code__
+_READ_ONLY_TO_REFUSE = "micrograd_mlp.losses"
+_GENERATORS = (random.Random, np.random.Generator, np.random.RandomState, np.random.BitGenerator)
+
+
+@dataclass
+class Watch:
+    """What one call did. Values from the serial `start` on are its own."""
+
+    start: int
+    offences: list[str] = field(default_factory=list)
+    generators: set[object] = field(default_factory=set)
+    """Those that it drew from. One that it made itself, from a seed, does no harm."""
+
+    def note(self, offence: str) -> None:
+        if not self.offences and (frame := users_frame()[1]):
+            file = os.path.basename(frame.f_code.co_filename)
+            self.offences.append(f"it {offence} ({file}, line {frame.f_lineno})")
 
 
 _lock = Lock()
-_watchers: dict[int, Callable[[str], None]] = {}  # by thread
-_READ_ONLY_TO_CHECK = ("micrograd_mlp.compiler", "micrograd_mlp.losses")
-
-
-def tell_watcher(use: str) -> None:
-    """Report a use of a Value that leaves no node behind, if this thread is being watched."""
-    if watcher := _watchers.get(get_ident()):
-        watcher(use)
-
-
-def _telling(use: str, function: Any) -> Callable[..., Any]:
-    def told(*arguments: Any) -> Any:
-        caller = sys._getframe(1).f_globals.get("__name__", "")  # noqa: SLF001
-        if not caller.startswith(_READ_ONLY_TO_CHECK):
-            tell_watcher(use)
-        return function(*arguments)
-
-    return told
-
-
-def _telling_property(name: str) -> property:
-    plain = vars(NumberLike)[name]
-    return property(_telling(f"reads .{name}", plain.fget), _telling(f"sets .{name}", plain.fset))
-
-
-_PLAIN = {name: getattr(Value, name) for name in ("data", "grad", "backward", "__reduce__")}
-_WATCHED = {
-    "data": _telling_property("data"),
-    "grad": _telling_property("grad"),
-    "backward": _telling("calls backward()", Value.backward),
-    "__reduce__": _telling("copies a Value", Value.__reduce__),
-}
-
-
-def _install(accessors: dict[str, Any]) -> None:
-    """The engine knows nothing of watching: its accessors are wrapped only during a trace."""
-    for name, accessor in accessors.items():
-        setattr(Value, name, accessor)
-
-
-class _Caught(BaseException):
-    """Ends the traced function at once. Its own `except Exception` does not stop this."""
+_watches: dict[int, list[Watch]] = {}  # by thread; a traced function may trace another
 
 
 @contextmanager
-def watching() -> Iterator[None]:
-    """Raise `TraceError` if this thread uses a Value as anything but an operand."""
-    thread, offences = get_ident(), []
-
-    def catch(use: str) -> None:
-        _, frame = users_frame()
-        where = frame and f" ({os.path.basename(frame.f_code.co_filename)}, line {frame.f_lineno})"
-        offences.append(f"it {_IN_FULL.get(use, use)}{where or ''}")
-        raise _Caught
-
+def watching(start: int) -> Iterator[Watch]:
+    """Watch this thread. It goes on as it would unwatched."""
+    watch, thread, torch_before = Watch(start), get_ident(), _state_of_torch()
     with _lock:
-        outer, _watchers[thread] = _watchers.get(thread), catch
-        _install(_WATCHED)
+        if not _watches:
+            _listen(True)
+        _watches.setdefault(thread, []).append(watch)
     try:
-        yield
-    except _Caught, Exception:
-        if not offences:
-            raise
+        yield watch
     finally:
         with _lock:
-            del _watchers[thread]
-            _watchers.update({thread: outer} if outer else {})
-            _install(_WATCHED if _watchers else _PLAIN)
-    if offences:
-        raise TraceError(offences[0])
+            _watches[thread].pop()
+            if not _watches[thread]:
+                del _watches[thread]
+            if not _watches:
+                _listen(False)
+    if torch_before and _state_of_torch() != torch_before:
+        watch.note("draws random numbers")
 
 
-@contextmanager
-def recording() -> Iterator[None]:
-    """Record the graph, even if the caller is inside `no_grad`."""
-    thread = get_ident()
-    pauses = paused_threads.count(thread)
-    for _ in range(pauses):
-        paused_threads.remove(thread)
-    try:
-        yield
-    finally:
-        paused_threads.extend([thread] * pauses)
+def _listen(is_on: bool) -> None:
+    tools = {monitoring.get_tool(tool): tool for tool in range(5)}  # the highest that is free
+    if (tool := tools.get(__name__)) is None:
+        monitoring.use_tool_id(tool := tools[None], __name__)
+        monitoring.register_callback(tool, monitoring.events.PY_START, _on_accessor)
+        monitoring.register_callback(tool, monitoring.events.CALL, _on_call)
+    for code in (*_OFFENCES, _EQUALS):
+        monitoring.set_local_events(tool, code, monitoring.events.PY_START * is_on)
+    monitoring.set_events(tool, monitoring.events.CALL * is_on)
 
 
-def _staying_watched(method: Any) -> Callable[..., Any]:
-    def watched(*operands: Any) -> Any:
-        result = method(*operands)
-        return WatchedFloat(result) if type(result) is float else result
-
-    return watched
-
-
-def _told(method: Any) -> Callable[..., Any]:
-    def told(*operands: Any) -> Any:
-        tell_watcher("compares an input, or looks it up")
-        return method(*operands)
-
-    return told
+def _on_accessor(code: CodeType, offset: int) -> None:
+    frame = sys._getframe(1)  # noqa: SLF001
+    for watch in _watches.get(get_ident(), ()):
+        if code is _EQUALS:
+            serials = [side.serial for side in frame.f_locals.values() if isinstance(side, Value)]
+            if len(serials) == 2 and max(serials) >= watch.start:
+                refuse_identity(frame)
+        elif not is_called_by(frame, _READ_ONLY_TO_REFUSE):
+            watch.note(_OFFENCES[code])
 
 
-class WatchedInput(Value):
-    """Stands in for a float. It stays watched in a NumPy array, where a `WatchedFloat` does not."""
+def _on_call(code: CodeType, offset: int, function: Any, first: object) -> object:
+    if sys._getframe(1).f_globals.get("__name__", "").startswith("micrograd_mlp."):  # noqa: SLF001
+        return monitoring.DISABLE
+    for watch in _watches.get(get_ident(), ()):
+        name, owner = getattr(function, "__name__", ""), getattr(function, "__self__", first)
+        if function is os.urandom or (name == "seed" and first is None):
+            watch.note("draws random numbers")  # the system's, which seed a new generator
+        elif isinstance(owner, _GENERATORS) and hasattr(type(owner), str(name)):
+            watch.generators.add(owner)
+    return None
 
-    __eq__, __hash__ = _told(Value.__eq__), Value.__hash__
 
-
-class WatchedFloat(float):
-    """`==`, sets and dicts go by a float's number but by a Value's identity, and never complain.
-
-    So a function that is written for floats also gets a run on these, which do.
-    """
-
-    __eq__, __ne__, __hash__ = map(_told, (float.__eq__, float.__ne__, float.__hash__))
-
-    __add__ = __radd__ = _staying_watched(float.__add__)
-    __mul__ = __rmul__ = _staying_watched(float.__mul__)
-    __sub__, __rsub__ = map(_staying_watched, (float.__sub__, float.__rsub__))
-    __truediv__, __rtruediv__ = map(_staying_watched, (float.__truediv__, float.__rtruediv__))
-    __pow__, __rpow__ = _staying_watched(float.__pow__), _staying_watched(float.__rpow__)
-    __neg__, __pos__, __abs__ = map(_staying_watched, (float.__neg__, float.__pos__, float.__abs__))
+def _state_of_torch() -> bytes:
+    """PyTorch draws in functions that name no generator."""
+    generator = getattr(sys.modules.get("torch"), "default_generator", None)
+    return b"" if generator is None else bytes(generator.get_state().numpy())

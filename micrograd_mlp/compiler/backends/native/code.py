@@ -41,6 +41,11 @@ class Register:
         result = Register(self.code, element, self.lanes, "")
         return self.code.emit(element, self.lanes, f"{how} {self} to {result.type}")
 
+    def is_given(self) -> Register:
+        """Whether this address is other than 0."""
+        is_given: Register = self.converted("ptrtoint", "i64").differs(0)
+        return is_given
+
     def shuffled(self, lanes: Sequence[int], other: Register | None = None) -> Register:
         """These lanes, counting on into those of `other`."""
         mask = f"<{len(lanes)} x i32> <{', '.join(f'i32 {lane}' for lane in lanes)}>"
@@ -75,7 +80,7 @@ class Register:
         return self.code.intrinsic("fabs", self)
 
 
-Whole = Any  # an int, or a Register that holds one
+type Whole = Any  # an int, or a Register that holds one
 
 
 class Variable:
@@ -149,6 +154,12 @@ class Code:
         text = f"select {test}, {self.like(model, a)}, {self.like(model, b)}"
         return self.emit(model.element, model.lanes, text)
 
+    def any(self, test: Register) -> Register:
+        """Whether it holds in any lane."""
+        bits = self.emit(f"i{test.lanes}", 0, f"bitcast {test} to i{test.lanes}")
+        found: Register = bits.differs(0)
+        return found
+
     def smaller(self, a: Whole, b: Whole) -> Register:
         return self.select(self.whole(a) < b, a, b)
 
@@ -176,6 +187,11 @@ class Code:
 
     def store(self, base: Register, cell: Whole, value: Whole) -> None:
         self.line(f"store {self.whole(value)}, {self.address(base, cell)}, align 8")
+
+    def copy(self, target: Register, source: Register, cells: int) -> None:
+        name = "llvm.memcpy.p0.p0.i64"
+        self.module[name] = f"declare void @{name}(ptr, ptr, i64, i1)"
+        self.line(f"call void @{name}({target}, {source}, i64 {8 * cells}, i1 false)")
 
     # Control
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ...ir.program import Instruction, Stage
+from ...ir.program import Instruction, Phase
 from .code import Code, Register, Whole
 from .layout import Layout
 
@@ -24,7 +24,7 @@ class Frame:
         if self.has_one_vector:
             return Frame(self.code, self.layout, rows, rows_before)
         distance = self.load(self.layout.cells_for("block distance", 1), 0)
-        shift = rows_before // self.layout.plan.block_rows * distance
+        shift = rows_before // self.layout.sizes.block_rows * distance
         return Frame(self.code, self.layout, rows, rows_before, shift)
 
     @property
@@ -33,11 +33,11 @@ class Frame:
 
     @property
     def lanes(self) -> int:
-        return self.layout.plan.lanes
+        return self.layout.sizes.lanes
 
     @property
     def has_one_vector(self) -> bool:
-        return self.layout.plan.block_rows == self.lanes
+        return self.layout.sizes.block_rows == self.lanes
 
     def vectors(self) -> Iterator[Whole]:
         """The first row of each vector."""
@@ -56,7 +56,7 @@ class Frame:
         return start + row + self.shift_of(line) if line.per_row else start
 
     def shift_of(self, line: Instruction) -> Whole:
-        return self.data_shift if line.stage is Stage.DATA else 0
+        return self.data_shift if line.phase is Phase.DATA else 0
 
     def read(self, line: Instruction, element: Whole, row: Whole, lanes: int) -> Register:
         """One element for several rows. A shared one is repeated."""
@@ -74,6 +74,9 @@ class Frame:
 
     def store(self, cell: Whole, value: Any) -> None:
         self.code.store(self.memory, cell, value)
+
+    def address_of(self, vector: str) -> Register:
+        return self.code.address(self.memory, self.layout.vectors[vector])
 
     def is_real(self, row: Whole) -> Any:
         """For each lane of the vector that starts at `row`, whether it is a row of the data."""

@@ -1,14 +1,19 @@
 """From LLVM's language to machine code for this processor."""
 
 import ctypes
+import sys
 from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+import llvmlite
 import llvmlite.binding as llvm
 
 if llvm.llvm_version_info < (20,):
-    raise ImportError("the native backend needs llvmlite 0.45 or newer")
+    raise ImportError(
+        f"version {llvmlite.__version__} is too old. Get 0.45 or newer with: "
+        "pip install --upgrade llvmlite"
+    )
 
 
 @cache
@@ -16,12 +21,23 @@ def host() -> tuple[str, str]:
     """The processor's name, and its list of features."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
+    llvm.add_symbol("yield_core", _address_of_yield())
     try:
         return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
     except RuntimeError:  # on some systems, LLVM can tell only the name
         return llvm.get_host_cpu_name(), ""
 
 
+def _address_of_yield() -> int | None:
+    """Of the system's function that lets another thread have this core."""
+    if sys.platform == "win32":
+        function = ctypes.CDLL("kernel32").SwitchToThread
+    else:
+        function = ctypes.CDLL(None).sched_yield
+    return ctypes.cast(function, ctypes.c_void_p).value
+
+
+@cache
 def vector_unit() -> tuple[int, int]:
     """How many floats a vector holds, and how many vector registers there are."""
     features = host()[1].split(",")

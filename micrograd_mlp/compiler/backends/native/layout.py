@@ -4,12 +4,12 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from ...ir.program import Instruction, Program
-from ..machine import vector_names
+from ..machine import vector_lengths
 
 CACHE_LINE = 8  # cells
 
 
-class Plan(NamedTuple):
+class Sizes(NamedTuple):
     """The sizes that code is written for."""
 
     lanes: int
@@ -28,16 +28,15 @@ class Layout:
     An instruction that is per row has a line of `stride` cells for each of its elements.
     """
 
-    def __init__(self, program: Program, update: Program | None, plan: Plan) -> None:
-        self.plan, self.size = plan, 0
-        self.stride = plan.lanes if plan.block_rows == plan.lanes else padded(plan.block_rows)
+    def __init__(self, program: Program, update: Program | None, sizes: Sizes) -> None:
+        self.sizes, self.size = sizes, 0
+        self.stride = sizes.lanes if sizes.block_rows == sizes.lanes else padded(sizes.block_rows)
         self.tables: dict[int, Sequence[int]] = {}
         """Lists of indices that must be in place before the code runs, by their first cell."""
         self._starts: dict[Hashable, int] = {}
 
-        self.vectors = {
-            name: self.cells_for(name, program.parameter_count) for name in vector_names(update)
-        }
+        lengths = vector_lengths(program, update)
+        self.vectors = {name: self.cells_for(name, length) for name, length in lengths.items()}
         self.constants = [self.start(line) for line in constants_of(program, update)]
         for line in program.of_kind("parameters"):
             self._starts[line] = self.vectors["parameters"] + line.detail
@@ -53,7 +52,7 @@ class Layout:
         return self._starts[owner]
 
     def start(self, line: Instruction) -> int:
-        if line.kind == "given":
+        if line.kind in ("given", "state"):
             return self.cells_for(line.detail, line.width)
         if line.is_slice:
             return int(self.start(line.operands[0]) + line.detail.start * self.step(line))

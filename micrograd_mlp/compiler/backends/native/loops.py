@@ -1,73 +1,81 @@
 """The functions that Python calls: the loop over rows, and the loop over batches around it.
 
-Both take `(memory, row table, target table, rows, out, …)`.
+Both take `(memory, inputs, targets, row weights, rows, out, trail, …)`.
 """
 
 import math
 from collections.abc import Callable
 from functools import partial
 
-from ...ir.program import ROW_SUMS, Program, Stage
-from ..machine import vector_names
+from ...ir.program import ROW_SUMS, Phase, Program
+from ..machine import updated_vectors
 from .code import Code, Register, Variable, Whole
 from .frame import Frame, transposed
+from .instructions import along, compute, write_phase
 from .layout import CACHE_LINE, Layout
-from .stages import along, compute, write_stage
 from .threads import WEIGHTS_WORTH_SHARING, as_function
 
-_COMMON = ("ptr", "ptr", "ptr", "i64", "ptr")
+_COMMON = ("ptr", "ptr", "ptr", "ptr", "i64", "ptr", "ptr")
 _WRITTEN_IN_PLACE = 64  # parameters; a larger update is a function of its own
 
 
 def write_evaluate(module: dict[str, str], program: Program, layout: Layout) -> None:
-    """Put each row's results in `out`."""
-    code = Code(module, "run", *_COMMON)
-    rows, out = code.parameters[3:]
-    frame, (result,) = Frame(code, layout), program.results
-    write_stage(frame, program, Stage.BEFORE)
-    for start in code.loop(0, rows, layout.plan.block_rows):
-        block = Frame(code, layout, code.smaller(rows - start, layout.plan.block_rows))
-        _fetch(block, program, start.__add__)
-        write_stage(block, program, Stage.ROWS)
-        for row in code.loop(0, block.rows):
-            for element in code.loop(0, result.width):
-                cell = (start + row) * result.width + element
-                code.store(out, cell, block.read(result, element, row, 1))
+    """Fill rows `first` to `last` of `out`, which lists all rows for each line of the trail."""
+    code = Code(module, "run", *_COMMON, "i64", "i64")
+    rows, out, trail, first, last = code.parameters[4:]
+    frame, (result,), count = Frame(code, layout), program.results, program.parameter_count
+    for line in code.loop(first // rows, (last - 1) // rows + 1):
+        code.copy(frame.address_of("parameters"), code.address(trail, line * count), count)
+        write_phase(frame, program, Phase.BEFORE)
+        above = line * rows
+        begin, end = first - code.smaller(first, above), code.smaller(last - above, rows)
+        for start in code.loop(begin, end, layout.sizes.block_rows):
+            block = Frame(code, layout, code.smaller(end - start, layout.sizes.block_rows))
+            _fetch(block, program, start.__add__)
+            write_phase(block, program, Phase.ROWS)
+            for row in code.loop(0, block.rows):
+                for element in code.loop(0, result.width):
+                    cell = (above + start + row) * result.width + element
+                    code.store(out, cell, block.read(result, element, row, 1))
     code.finish()
 
 
 def write_descend(
     module: dict[str, str], program: Program, update: Program | None, layout: Layout
 ) -> None:
-    """Do `count` batches, put their losses in `out`, and return how many were done."""
+    """Do batches `begin` to `end` of `Machine.descend`, and return the one at which it stopped."""
     code = Code(module, "run", *_COMMON, "ptr", "i64", "i64", "i64", "i64")
-    _, X, targets, rows, losses, order, batch_size, first_row, count, keeps_data = code.parameters
-    frame = Frame(code, layout)
-    is_shuffled = order.converted("ptrtoint", "i64").differs(0)
-    position, rows_done = Variable(first_row), Variable(code.whole(0))
-    for batch in code.loop(0, count):
+    _, *tables, rows, losses, trail, order, batch_size, begin, end, keeps_data = code.parameters
+    frame, count = Frame(code, layout), program.parameter_count
+    batches = (rows - 1) // batch_size + 1
+    epoch, position = Variable(begin // batches), Variable(begin % batches * batch_size)
+    for batch in code.loop(begin, end):
         size = code.smaller(batch_size, rows - position.get())
-        first = code.select(is_shuffled, rows_done.get(), position.get())
-        has_data = batch * keeps_data
-        if layout.plan.threads_divide == "rows":
-            _in_shards(frame, program, [X, targets, order, first, size, has_data])
+        first = position.get() + code.select(order.is_given(), epoch.get() * rows, 0)
+        divisor, has_data = code.load(losses, batch, 0), batch * keeps_data
+        if layout.sizes.threads_divide == "rows":
+            _in_shards(frame, program, [*tables, order, first, size, divisor, has_data])
         else:
-            _rows(frame, program, order, first, size, size, has_data)
-        write_stage(frame, program, Stage.AFTER)
+            _rows(frame, program, order, first, size, divisor, has_data)
+        write_phase(frame, program, Phase.AFTER)
         _collect_gradients(frame, program)
 
-        loss = frame.read(program.results[0], 0, 0, 1) / code.vector_of(size)
+        loss = frame.read(program.results[0], 0, 0, 1) / code.load(losses, batch, 1)
         code.store(losses, batch, loss)
+        code.leave_when(code.any(abs(loss) < math.inf).equals(0), batch)
         step = frame.load(layout.cells_for("steps", 1), 0) + 1
         frame.store(layout.cells_for("steps", 1), step)
-        is_finite = code.emit("i1", 0, f"extractelement {abs(loss) < math.inf}, i32 0")
-        code.leave_when(is_finite.equals(0), batch + 1)
         if update:
             frame.store(layout.cells_for("step", 1), code.vector_of(step))
             _update(frame, update)
-        rows_done.set(rows_done.get() + size)
-        position.set(code.select(position.get() + size < rows, position.get() + size, 0))
-    code.finish(count)
+        position.set(position.get() + size)
+        with code.when(position.get().equals(rows)):
+            with code.when(trail.is_given()):
+                line = code.address(trail, epoch.get() * count)
+                code.copy(line, frame.address_of("parameters"), count)
+            position.set(0)
+            epoch.set(epoch.get() + 1)
+    code.finish(end)
 
 
 def _rows(
@@ -76,55 +84,56 @@ def _rows(
     order: Register,
     first: Whole,
     count: Whole,
-    batch_size: Whole,
+    divisor: Register,
     has_data: Register,
 ) -> None:
     """Everything up to the sums over `count` rows of a batch, block by block."""
-    code, block_rows = frame.code, frame.layout.plan.block_rows
+    code, block_rows = frame.code, frame.layout.sizes.block_rows
 
     def row_number(offset: Whole, row: Whole) -> Whole:
         number = Variable(first + offset + row)
-        with code.when(order.converted("ptrtoint", "i64").differs(0)):
+        with code.when(order.is_given()):
             number.set(code.load(order, number.get(), 0))
         return number.get()
 
-    frame.store(frame.layout.cells_for("1/rows", 1), 1.0 / code.vector_of(batch_size))
-    write_stage(frame, program, Stage.BEFORE)
+    share = frame.layout.cells_for("1/rows", 1)
+    frame.store(share, divisor)  # a float's bits, which came as a whole number
+    frame.store(share, 1.0 / frame.load(share, 1))
+    write_phase(frame, program, Phase.BEFORE)
     for offset in [0] if frame.has_one_vector else code.loop(0, count, block_rows):
         block = frame.for_block(code.smaller(count - offset, block_rows), offset)
         with code.when(has_data.equals(0)):
             _fetch(block, program, partial(row_number, offset))
-        write_stage(block, program, Stage.ROWS)
+        write_phase(block, program, Phase.ROWS)
 
 
 def _in_shards(frame: Frame, program: Program, batch: list[Register]) -> None:
     """Each shard of the batch goes through a copy of the memory. Then their sums are added."""
     layout, lanes = frame.layout, frame.lanes
     settings, notes = layout.cells_for("shards", 2), layout.cells_for("batch", len(batch))
-    shard = Code(frame.code.module, "shard", *["ptr"] * 4, *["i64"] * 4)
-    _rows(Frame(shard, layout), program, *shard.parameters[3:])
+    shard = Code(frame.code.module, "shard", *["ptr"] * 5, *["i64"] * 4)
+    _rows(Frame(shard, layout), program, *shard.parameters[4:])
     shard.finish()
 
     def division(frame: Frame) -> tuple[Whole, Whole, Whole]:
         """How many shards have rows, how many rows each has, and how far apart the copies lie."""
-        size, most = frame.load(notes + 4, 0), frame.load(settings, 0)
+        size, most = frame.load(notes + 5, 0), frame.load(settings, 0)
         each = ((size - 1) // (most * lanes) + 1) * lanes
         return (size - 1) // each + 1, each, frame.load(settings + 1, 0)
 
     def write(frame: Frame, part: Whole, parts: Whole) -> None:
         code, (shards, each, distance) = frame.code, division(frame)
-        *addresses, first, size, has_data = (frame.load(notes + i, 0) for i in range(len(batch)))
+        *addresses, first, size, divisor, has_data = (
+            frame.load(notes + i, 0) for i in range(len(batch))
+        )
         pointers = [address.converted("inttoptr", "ptr") for address in addresses]
         for number in code.loop(shards * part // parts, shards * (part + 1) // parts):
-            copy, start = (
-                code.address(frame.memory, number * distance),
-                layout.vectors["parameters"],
-            )
+            copy = code.address(frame.memory, number * distance)
             with code.when(number > 0):
-                for cell in code.loop(start, start + program.parameter_count, lanes):
-                    code.store(copy, cell, frame.load(cell, lanes))
+                theirs = code.address(copy, layout.vectors["parameters"])
+                code.copy(theirs, frame.address_of("parameters"), program.parameter_count)
             count = code.smaller(each, size - number * each)
-            code.call("@shard", copy, *pointers, first + number * each, count, size, has_data)
+            code.call("@shard", copy, *pointers, first + number * each, count, divisor, has_data)
 
     for i, note in enumerate(batch):
         frame.store(notes + i, note)
@@ -152,7 +161,7 @@ def _fetch(frame: Frame, program: Program, row_number: Callable[[Whole], Whole])
                 vectors = [code.load(table, at + column, count).resized(lanes) for at in starts]
                 for i, vector in enumerate(transposed(vectors)[:count]):
                     frame.write(line, column + i, row, vector)
-    write_stage(frame, program, Stage.DATA)
+    write_phase(frame, program, Phase.DATA)
 
 
 def _collect_gradients(frame: Frame, program: Program) -> None:
@@ -164,7 +173,7 @@ def _collect_gradients(frame: Frame, program: Program) -> None:
 
 
 def _update(frame: Frame, update: Program) -> None:
-    work, count = update.work_in(Stage.BEFORE), update.parameter_count
+    work, count = [line for line in update.instructions if line.operands], update.parameter_count
     once = [line for line in work if line.width < count]  # such as Adam's corrections
     for line, value in compute(once, along(frame, 0, 1), {}).items():
         frame.write(line, 0, 0, value)
@@ -177,11 +186,11 @@ def _update(frame: Frame, update: Program) -> None:
             read = along(frame, element, frame.lanes)
             values = compute(each, read, {})
             news = [values.get(line) or read(line) for line in update.results]
-            for name, new in zip(vector_names(update)[1:], news, strict=True):
+            for name, new in zip(updated_vectors(update), news, strict=True):
                 frame.store(element + frame.layout.vectors[name], new)
 
     if count <= _WRITTEN_IN_PLACE:
         write(frame)
     else:
-        shared = count >= WEIGHTS_WORTH_SHARING and bool(frame.layout.plan.threads_divide)
+        shared = count >= WEIGHTS_WORTH_SHARING and bool(frame.layout.sizes.threads_divide)
         as_function(frame, write, among_threads=shared)

@@ -113,29 +113,28 @@ def _log1p(x: Register) -> Any:
     return _where(x.equals(0.0), x, logarithm)
 
 
-def _from_llvm(name: str) -> Callable[..., Register]:
-    return lambda *operands: operands[0].code.intrinsic(name, *operands)
-
-
 def _as_number(compare: Callable[[Any, Any], Any]) -> Callable[..., Register]:
     return lambda a, b: _where(compare(a, b), 1.0, 0.0)
 
 
-PRIMITIVES: dict[Op, Callable[..., Any]] = {
+def apply_primitive(op: Op, *operands: Register) -> Any:
+    """LLVM knows any that is not listed here, such as `sqrt` or `sin`, by the op's own name."""
+    if op in _WRITTEN_OUT:
+        return _WRITTEN_OUT[op](*operands)
+    return operands[0].code.intrinsic(op.name, *operands)
+
+
+_WRITTEN_OUT: dict[Op, Callable[..., Any]] = {
     ops.ADD: operator.add,
     ops.SUB: operator.sub,
     ops.NEG: operator.neg,
     ops.MUL: operator.mul,
     ops.DIV: operator.truediv,
-    ops.POW: _from_llvm("pow"),
     ops.ABS: abs,
     ops.EXP: _exp,
     ops.EXPM1: _expm1,
     ops.LOG: _log,
     ops.LOG1P: _log1p,
-    ops.SQRT: _from_llvm("sqrt"),
-    ops.SIN: _from_llvm("sin"),
-    ops.COS: _from_llvm("cos"),
     ops.TANH: _tanh,
     ops.SIGMOID: _sigmoid,
     ops.RELU: lambda x: _where(x <= 0.0, 0.0, x),

@@ -6,10 +6,11 @@ number that is loaded serves a whole line or column of the tile.
 
 import math
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from ....engine.ops import ROUNDING
 from ...ir.program import PRODUCTS, Instruction
-from ..machine import rounding_error
+from ...ir.rounding import rounding_error
 from .code import Register, Variable, Whole
 from .frame import Frame, totals, transposed
 from .layout import padded
@@ -35,7 +36,7 @@ class Product(NamedTuple):
 
 def is_shallow(line: Instruction) -> bool:
     """Whether it is a product with so few terms that it is best done element by element."""
-    is_free = line.kind == "matmul_t" or (line.kind == "matmul" and not line.detail)
+    is_free = line.kind == "matmul_t" or (line.kind == "matmul" and not line.is_in_order)
     return is_free and line.operands[1].width <= _SHALLOW
 
 
@@ -43,7 +44,7 @@ def is_tiled(line: Instruction, lanes: int) -> bool:
     """Whether `multiply` computes it. A narrow outer product would leave most lanes empty."""
     if line.kind == "outer":
         return line.operands[0].width > 2 and line.operands[1].width >= lanes
-    return line.kind in PRODUCTS and not (line.detail or is_shallow(line))
+    return line.kind in PRODUCTS and not (line.is_in_order or is_shallow(line))
 
 
 def one_element(frame: Frame, line: Instruction, element: Whole, row: Whole) -> Register:
@@ -62,7 +63,7 @@ def multiply(frame: Frame, line: Instruction, part: Whole = 0, parts: Whole = 1)
     """One of `parts` equal parts of the product's lines."""
     code, product = frame.code, _product(frame, line)
     for column, widths in _tile_columns(frame, product.columns):
-        most = min(_MOST_LINES, _LINES * frame.layout.plan.tile_vectors // len(widths))
+        most = min(_MOST_LINES, _LINES * frame.layout.sizes.tile_vectors // len(widths))
         # Each tile costs about half a line more than it computes.
         height = min(range(1, most + 1), key=lambda h: math.ceil(product.height / h) * (h + 0.5))
         tiles, in_last = math.ceil(product.height / height), (product.height - 1) % height + 1
@@ -98,7 +99,7 @@ def _product(frame: Frame, line: Instruction) -> Product:
 
 def _tile_columns(frame: Frame, columns: int | None) -> Iterator[tuple[Whole, list[int]]]:
     """Where each tile starts, and how many lanes of each of its vectors count."""
-    code, lanes, vectors = frame.code, frame.lanes, frame.layout.plan.tile_vectors
+    code, lanes, vectors = frame.code, frame.lanes, frame.layout.sizes.tile_vectors
     if columns is not None:
         for start, count in code.pieces(columns, vectors * lanes, unroll=False):
             yield start, [min(lanes, count - at) for at in range(0, count, lanes)]
@@ -156,7 +157,7 @@ def put_rows_first(frame: Frame, line: Instruction) -> None:
 
 
 def _rows_first_start(frame: Frame, line: Instruction) -> Whole:
-    cells = frame.layout.plan.block_rows * padded(line.width)
+    cells = frame.layout.sizes.block_rows * padded(line.width)
     return frame.layout.cells_for((line, "rows first"), cells) + frame.shift_of(line)
 
 
@@ -187,16 +188,25 @@ def sum_over_rows(frame: Frame, line: Instruction) -> None:
 
 
 def sum_in_order(frame: Frame, line: Instruction) -> None:
-    """`W x + b`, rounded just as `dot` rounds it."""
+    """`W x + b`, rounded just as `ops.weighted_sum` rounds it."""
     code, lanes, (weights, inputs, bias) = frame.code, frame.lanes, line.operands
     for i in code.loop(0, line.width):
         for row in frame.vectors():
             total = Variable(frame.read(bias, i, row, lanes))
             error = Variable(code.literal("double", lanes, 0.0))
+            size = Variable(code.select(_has_fraction(total.get()), abs(total.get()), 0.0))
             for k in code.loop(0, inputs.width):
-                weight = frame.read(weights, i * inputs.width + k, row, lanes)
-                before, term = total.get(), weight * frame.read(inputs, k, row, lanes)
+                w = frame.read(weights, i * inputs.width + k, row, lanes)
+                x = frame.read(inputs, k, row, lanes)
+                before, term = total.get(), w * x
                 total.set(after := before + term)
                 error.set(error.get() + rounding_error(before, term, after))
-            lost = code.select(abs(error.get()) < math.inf, error.get(), 0.0)
-            frame.write(line, i, row, total.get() + lost)
+                is_rounded = _has_fraction(w) | _has_fraction(x)
+                size.set(size.get() + code.select(is_rounded, abs(term), 0.0))
+            z = total.get() + code.select(abs(error.get()) < math.inf, error.get(), 0.0)
+            cancels = (abs(z) <= size.get() * ROUNDING) & (size.get() < math.inf)
+            frame.write(line, i, row, code.select(cancels, 0.0, z))
+
+
+def _has_fraction(x: Register) -> Any:
+    return x.differs(x.code.intrinsic("floor", x))

@@ -9,8 +9,10 @@ not been started by the time that its own is done.
 import os
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any
+from contextlib import AbstractContextManager, contextmanager
+
+import numpy as np
+from numpy.typing import NDArray
 
 from .code import Code, Register, Variable, Whole
 from .frame import Frame
@@ -99,28 +101,25 @@ def _wait_while(frame: Frame, part: Whole, state: int) -> Register:
     top = code.label()
     found = code.emit("i64", 0, f"load atomic i64, {_mailbox(frame, part)} acquire, align 8")
     looks.set(looks.get() + 1)
-    if hasattr(os, "sched_yield"):
-        with code.when((looks.get() % (2**14 if state == _EMPTY else 2**20)).equals(0)):
-            code.module["sched_yield"] = "declare i32 @sched_yield()"
-            code.emit("i32", 0, "call i32 @sched_yield()")
+    with code.when((looks.get() % (2**14 if state == _EMPTY else 2**17)).equals(0)):
+        code.module["yield_core"] = "declare i32 @yield_core()"
+        code.emit("i32", 0, "call i32 @yield_core()")
     code.repeat_from(top, found.equals(state))
     return found
 
 
 def thread_count() -> int:
     """One for each core that this process may use, within `OMP_NUM_THREADS` if that is set."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     allowed = os.environ.get("OMP_NUM_THREADS", "")
-    return max(
-        1, min(cores or 1, MOST_THREADS, int(allowed) if allowed.isdecimal() else MOST_THREADS)
-    )
+    limit = int(allowed) if allowed.isdecimal() else MOST_THREADS
+    return max(1, min(os.process_cpu_count() or 1, MOST_THREADS, limit))
 
 
 @contextmanager
-def workers(work: Callable[[int], Any], notice: Any, count: int) -> Iterator[None]:
-    """Have `count - 1` threads run `work` for as long as the block lasts."""
-    mailboxes = notice[CACHE_LINE : MOST_THREADS * CACHE_LINE : CACHE_LINE]
-    notice[_THREADS], mailboxes[:] = count, _EMPTY
+def in_threads(
+    work: Callable[[int], object], count: int, stop: Callable[[], object] = lambda: None
+) -> Iterator[None]:
+    """Run `work(1)` to `work(count - 1)` beside the block. Then call `stop`, and wait for them."""
     started = []
     try:
         for part in range(1, count):
@@ -129,6 +128,15 @@ def workers(work: Callable[[int], Any], notice: Any, count: int) -> Iterator[Non
             started.append(thread)
         yield
     finally:
-        mailboxes[:] = _CLOSED
+        stop()
         for thread in started:
             thread.join()
+
+
+def workers(
+    work: Callable[[int], object], notice: NDArray[np.int64], count: int
+) -> AbstractContextManager[None]:
+    """Have `count - 1` threads watch their mailboxes for as long as the block lasts."""
+    mailboxes = notice[CACHE_LINE : MOST_THREADS * CACHE_LINE : CACHE_LINE]
+    notice[_THREADS], mailboxes[:] = count, _EMPTY
+    return in_threads(work, count, stop=lambda: mailboxes.fill(_CLOSED))

@@ -1,13 +1,13 @@
-"""The code for each kind of instruction, one stage of a program at a time."""
+"""The code for each kind of instruction, one phase of a program at a time."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from ...ir.program import ROW_SUMS, Instruction, Program, Stage
+from ...ir.program import ROW_SUMS, Instruction, Phase, Program
 from .code import Register, Variable, Whole
 from .frame import Frame
-from .primitives import PRIMITIVES
+from .primitives import apply_primitive
 from .products import (
     is_shallow,
     is_tiled,
@@ -23,12 +23,12 @@ _LONGEST_LOOP = 40  # instructions; more would run out of registers, and be slow
 _WRITTEN_IN_PLACE = 16  # weights; a larger product is a function of its own
 
 
-def write_stage(frame: Frame, program: Program, stage: Stage) -> None:
+def write_phase(frame: Frame, program: Program, phase: Phase) -> None:
     """Neighbours of one shape that work element by element share a loop, and stay in registers."""
     tiled = [line for line in program.of_kind("outer") if is_tiled(line, frame.lanes)]
     needed_rows_first = {line.operands[1] for line in tiled}
     done: set[Instruction] = set()
-    for lines in _loops([line for line in program.instructions if line.stage is stage]):
+    for lines in _loops([line for line in program.instructions if line.phase is phase]):
         done.update(lines)
         if _is_elementwise(lines[0]):
             _elementwise(frame, program, lines, done)
@@ -73,7 +73,7 @@ def _elementwise(
     spent = [
         operand
         for operand in dict.fromkeys(operand for line in lines for operand in line.operands)
-        if operand.stage is Stage.ROWS and operand.per_row and operand.width == lines[0].width
+        if operand.phase is Phase.ROWS and operand.per_row and operand.width == lines[0].width
         if not (operand in inside or operand in ends or operand.is_slice)
         if all(user in done and not user.is_slice for user in program.users[operand])
         if not (is_shallow(lines[0]) and operand in lines[0].operands)
@@ -120,7 +120,9 @@ def compute(
     for line in lines:
         if line not in values:
             given = [values.get(operand) or read(operand) for operand in line.operands]
-            values[line] = given[0] if line.kind == "spread" else PRIMITIVES[line.detail](*given)
+            values[line] = (
+                given[0] if line.kind == "spread" else apply_primitive(line.detail, *given)
+            )
     return values
 
 
@@ -129,7 +131,7 @@ def _instruction(frame: Frame, line: Instruction) -> None:
         multiply(frame, line)
     elif is_tiled(line, frame.lanes):
         is_large = line.multiplications >= WEIGHTS_WORTH_SHARING
-        shared = is_large and frame.layout.plan.threads_divide == "products"
+        shared = is_large and frame.layout.sizes.threads_divide == "products"
         as_function(frame, partial(multiply, line=line), among_threads=shared)
     elif line.kind in ROW_SUMS:
         sum_over_rows(frame, line)
@@ -180,7 +182,7 @@ def _fold(frame: Frame, line: Instruction) -> None:
             total = Variable(frame.read(operand, i, row, lanes))
             for start in frame.code.loop(line.width, operand.width, line.width):
                 term = frame.read(operand, start + i, row, lanes)
-                total.set(PRIMITIVES[line.detail](total.get(), term))
+                total.set(apply_primitive(line.detail, total.get(), term))
             frame.write(line, i, row, total.get())
 
 

@@ -1,0 +1,240 @@
+"""Gradient descent on a network, by a compiled program in place of plain Values."""
+
+import math
+from collections.abc import Callable, Hashable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..engine import Value
+from ..nn import Module
+from ..nn.vectors import ParameterVector
+from ..optim import Update
+from ..tables import Array
+from .backends.choice import choose, new_machine
+from .backends.machine import Machine, Order, updated_vectors
+from .fallback import PlainValues
+from .ir.lowering import update_program
+from .networks import TracedNetwork, trace_network
+
+_OPEN_ENDED = 10_000  # updates, which a run of unknown length is taken to have
+_LONGEST_TRAIL = 2**20  # numbers
+
+
+class Rows(NamedTuple):
+    """Checked tables of inputs and targets, and a weight for each row if they differ."""
+
+    X: Array
+    targets: Array
+    weights: Array | None = None
+
+    @property
+    def tables(self) -> list[Array]:
+        return [self.X, self.targets, *([] if self.weights is None else [self.weights[:, None]])]
+
+
+class Epochs(NamedTuple):
+    """What a run gives. A loss that is not finite ends it, and fills the rest of its line."""
+
+    batch_losses: Array
+    """A line for each epoch."""
+    validation_losses: Array
+    weights: Callable[[int], Array]
+    """The parameters' numbers after one of the epochs."""
+    interrupted: bool
+
+
+class Descent:
+    """Every call starts from the numbers in the network's Values, and leaves its result in them."""
+
+    def __init__(self, traced: TracedNetwork, backend: str, reduction: str) -> None:
+        self.backend, self._traced, self._reduction = backend, traced, reduction
+        self._trace = traced.trace
+        self.parameters = self._trace.trainable
+        """The order of every vector that goes in or comes out."""
+        self.longest_run = max(_LONGEST_TRAIL // max(len(self.parameters), 1), 1)
+        """How many epochs' weights it is reasonable to keep at once."""
+        self._machine: Machine | None = None
+        self._made_for: Hashable = None
+        self._settings: list[Any] = []
+        # These two are in the machine, once there is one.
+        self._state, self._steps = np.zeros((0, len(self.parameters))), 0
+
+    @property
+    def vector(self) -> ParameterVector:
+        """The numbers of `parameters`."""
+        return self._trace.trainable_vector
+
+    def is_stale(self) -> bool:
+        """Whether the network or the loss has changed in more than its parameters' numbers."""
+        return self._traced.is_stale()
+
+    @property
+    def steps(self) -> int:
+        """How many updates the optimizer has made."""
+        return self._machine.steps if self._machine else self._steps
+
+    @steps.setter
+    def steps(self, steps: int) -> None:
+        self._state, self._steps, self._machine = self.state, steps, None
+
+    @property
+    def state(self) -> Array:
+        """What the optimizer keeps, with a column for each parameter."""
+        if (machine := self._machine) is None:
+            return self._state
+        lines = [self._in_order(machine.vectors[name]) for name in updated_vectors(machine.update)]
+        return np.array(lines)[1:]
+
+    @state.setter
+    def state(self, state: Array) -> None:
+        self._state, self._steps, self._machine = state, self.steps, None
+
+    def step(self, update: Update, rows: Rows) -> float:
+        """One update on all these rows. It gives their loss before it."""
+        machine, loss = self._loaded(update, rows, len(rows.X)), np.array([self._divisor(rows)])
+        try:
+            machine.descend(rows.tables, len(rows.X), loss)
+        finally:
+            self._trace.vector.write(machine.vectors["parameters"])
+        return loss.item()
+
+    def run(
+        self,
+        update: Update,
+        rows: Rows,
+        batch_size: int,
+        count: int,
+        orders: Order | None = None,
+        validation: Rows | None = None,
+        keep_weights: bool = False,
+    ) -> Epochs:
+        """`count` epochs. `orders` has a line of row numbers for each; None is the order given."""
+        machine = self._loaded(update, rows, batch_size)
+        losses = self._divisors(rows, batch_size, count, orders)
+        numbers, first, interrupted = machine.vectors["parameters"], machine.steps, False
+        trail = np.empty((count, len(numbers))) if keep_weights or validation else None
+        try:
+            order = None if orders is None else orders.ravel()
+            machine.descend(rows.tables, batch_size, losses.ravel(), order, trail)
+        except KeyboardInterrupt:
+            interrupted = True
+        finally:
+            self._trace.vector.write(numbers)
+
+        done, batch = divmod(machine.steps - first, losses.shape[1])
+        if done < count and not math.isfinite(losses[done, batch]):
+            losses[done, batch:] = losses[done, batch]
+            if trail is not None:
+                trail[done] = numbers
+            done += 1
+        trail = np.empty((0, 0)) if trail is None else trail[:done]
+        held_out = self._losses(validation, trail) if validation and done else np.empty(0)
+        return Epochs(losses[:done], held_out, self._weights_in(trail), interrupted)
+
+    def loss(self, rows: Rows) -> float:
+        """The loss of these rows as one batch."""
+        return self._total(self._traced.evaluate("numpy", rows.tables[:2]).T, rows).item()
+
+    def gradient(self, rows: Rows) -> tuple[float, Array]:
+        """That loss, and its gradient. Nothing is changed."""
+        loss, gradient = self._trace.differentiate("numpy", rows.tables, self._divisor(rows))
+        return loss, self._in_order(gradient)
+
+    def _loaded(self, update: Update, rows: Rows, batch_size: int) -> Machine:
+        """The machine for this job, with the present weights and settings in it."""
+        trace, (formula, settings, state_size) = self._trace, update
+        count, is_weighted = len(trace.parameters), rows.weights is not None
+        lengths = tuple([count if isinstance(s, np.ndarray) else int(s != 0) for s in settings])
+        machine, job = self._machine, (formula, state_size, lengths, is_weighted)
+        if machine is None or job != self._made_for or not machine.suits(batch_size):
+            program = trace.programs.weighted_gradient if is_weighted else trace.programs.gradient
+            new_values = update_program(formula, state_size, lengths, count)
+            machine = new_machine(self.backend, program, batch_size, new_values)
+            machine.steps = self.steps
+            if len(state := self.state) == state_size:
+                for i, line in enumerate(state):
+                    machine.vectors[f"state{i}"][:] = line[trace.places]
+            self._machine, self._made_for, self._settings = machine, job, [None] * len(settings)
+        for i, setting in enumerate(settings):
+            if setting is not self._settings[i] and f"setting{i}" in machine.vectors:
+                is_vector = isinstance(setting, np.ndarray)
+                machine.vectors[f"setting{i}"][:] = setting[trace.places] if is_vector else setting
+                self._settings[i] = setting
+        trace.vector.read(out=machine.vectors["parameters"])
+        return machine
+
+    def _divisor(self, rows: Rows) -> float:
+        """What the sum of these rows' losses is divided by."""
+        if self._reduction == "sum":
+            return 1.0
+        return float(len(rows.X) if rows.weights is None else rows.weights.sum() or 1)
+
+    def _divisors(self, rows: Rows, batch_size: int, count: int, orders: Order | None) -> Array:
+        """The same for each batch, with a line for each epoch."""
+        starts = np.arange(0, len(rows.X), batch_size)
+        divisors = np.ones((count, len(starts)))
+        if self._reduction == "mean" and rows.weights is None:
+            divisors[:], divisors[:, -1] = batch_size, len(rows.X) - starts[-1]
+        elif self._reduction == "mean" and rows.weights is not None:
+            weights = rows.weights if orders is None else rows.weights[orders]
+            totals = np.add.reduceat(weights, starts, axis=-1)
+            np.copyto(divisors, totals, where=totals != 0)
+        return divisors
+
+    def _losses(self, rows: Rows, trail: Array) -> Array:
+        """For each line of parameters."""
+        programs, tables = self._trace.programs, rows.tables[:2]
+        lines = max(_LONGEST_TRAIL // len(rows.X), 1)
+        with programs.machine(self.backend, programs.forward, len(rows.X)) as machine:
+            parts = (
+                machine.evaluate(tables, trail[i:][:lines]) for i in range(0, len(trail), lines)
+            )
+            return np.concatenate([self._total(part[..., 0], rows) for part in parts])
+
+    @np.errstate(all="ignore")
+    def _total(self, row_losses: Array, rows: Rows) -> Array:
+        weighted = row_losses if rows.weights is None else row_losses * rows.weights
+        return np.divide(weighted.sum(axis=1), self._divisor(rows))
+
+    def _weights_in(self, trail: Array) -> Callable[[int], Array]:
+        has_unused = len(self._trace.parameters) < len(self.parameters)
+        untrained = self.vector.read() if has_unused else None
+        return lambda epoch: self._in_order(trail[epoch], untrained)
+
+    def _in_order(self, numbers: Array, others: Array | None = None) -> Array:
+        """From the program's order to that of `parameters`, which may have more."""
+        ordered = np.zeros(len(self.parameters)) if others is None else others.copy()
+        ordered[self._trace.places] = numbers
+        return ordered
+
+
+def compile_descent(
+    net: Module,
+    loss: Callable[..., Value],
+    row_loss: Callable[[Any, Any], Value],
+    rows: Rows,
+    backend: str,
+    batch_size: int,
+    batches: int | None = None,
+    reduction: str = "mean",
+    previous: Descent | None = None,
+) -> Descent | PlainValues:
+    """Descent on `row_loss(x, target)`, which applies `net` and `loss`, or the word to do without.
+
+    `batches` is how many updates are planned. A `previous` descent, gone stale, hands on its
+    backend and its optimizer's state.
+    """
+    traced = trace_network(net, loss, lambda *row: [row_loss(*row)], rows.tables[:2], backend)
+    if isinstance(traced, PlainValues):
+        return traced
+    if previous is None:
+        updates = _OPEN_ENDED if batches is None else batches
+        chosen = choose(backend, traced.trace.programs.gradient, batch_size, updates)
+        return Descent(traced, chosen, reduction)
+    descent = Descent(traced, previous.backend, reduction)
+    columns = {parameter: column for column, parameter in enumerate(previous.parameters)}
+    with_zeros = np.pad(previous.state, [(0, 0), (0, 1)])  # for a parameter that is new
+    descent.state = with_zeros[:, [columns.get(p, -1) for p in descent.parameters]]
+    descent.steps = previous.steps
+    return descent
