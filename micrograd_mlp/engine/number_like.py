@@ -46,7 +46,7 @@ class NumberLike:
     _slope_b: float | None
 
     serial: int
-    """Its age: a Value that was made later has a larger one."""
+    """Its age: a node has a larger one than any of its operands."""
     label: str = ""
     op: Op | None
     """What computed it; None for a leaf."""

@@ -29,7 +29,8 @@ class _Progress:
 
 def reduce_value(value: Any) -> tuple[Any, ...]:
     """What `__reduce__` gives: how to make the copy's place in the graph, and then its state."""
-    slots = ("op", *Value.__slots__, *(type(value).__slots__ if value.op else ()))
+    kinds = [kind for kind in type(value).__mro__ if issubclass(kind, Value)]
+    slots = ["op", *(slot for kind in kinds for slot in vars(kind).get("__slots__", ()))]
     memory = {slot: getattr(value, slot) for slot in slots if hasattr(value, slot)}
     attributes = {name: item for name, item in vars(value).items() if name != "inputs"}
     numbers = {"_data": value.data} | ({"_grad": value._grad} if value.reached else {})

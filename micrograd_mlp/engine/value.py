@@ -93,13 +93,13 @@ class Value(NumberLike):
     # A slope is None where no gradient flows: to a plain number, or through an inactive ReLU.
     __slots__ = ("_a", "_b", "_out", "_slope_a", "_slope_b", "_x", "_y")
 
-    def __init__(self, data: float, label: str = "", _op: str = "", _children: Any = ()) -> None:
+    def __init__(leaf, data: float, label: str = "", _op: str = "", _children: Any = ()) -> None:
         # `.data` and `.grad` are these two, behind a check that what you assign is a number.
-        self._data = data if type(data) is float else as_float(data)
-        self._grad = 0.0
-        self.op, self.serial = None, next(clock)
+        leaf._data = data if type(data) is float else as_float(data)
+        leaf._grad = 0.0
+        leaf.op, leaf.serial = None, next(clock)
         if label or _op or _children:
-            self._set_label(label, _op, _children)
+            leaf._set_label(label, _op, _children)
 
     def pass_back(self) -> None:
         """The chain rule."""

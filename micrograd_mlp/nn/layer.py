@@ -72,7 +72,12 @@ class Layer(Network):
         if not self._has_its_own_neurons():
             inputs = list(x) if isinstance(x, Iterable) else [x]
             return one_or_many([neuron(inputs) for neuron in self.neurons])
-        return one_or_many(activate(self.sums_at(place, x), self.activation))
+        store: Any = self.store
+        if place is None:
+            self.settle(Place())
+            place = self.named(store.home)
+        sums = weighted_sums(self.neurons, store.tags(place, len(self.neurons)), x)
+        return one_or_many(activate(sums, store.activation))
 
     def sums_at(self, place: Place | None, x: Inputs) -> list[Value]:
         """Its weighted sums, as the layer at `place` of a network."""

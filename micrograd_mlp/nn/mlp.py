@@ -12,7 +12,7 @@ from .initial import Seed, check_shape, generator
 from .layer import Layer, Perceptron
 from .network import FITTED, Inputs, Network, one_or_many
 from .neuron import Neuron
-from .tags import Place, UnitTag
+from .tags import Place, UnitTag, places
 
 
 class MLP(Network):
@@ -85,8 +85,7 @@ class MLP(Network):
         return x
 
     def _places(self) -> list[tuple[Place, Layer]]:
-        depth = len(self.layers)
-        return [(self.named(Place(i, depth)), layer) for i, layer in enumerate(self.layers, 1)]
+        return list(zip(map(self.named, places(len(self.layers))), self.layers, strict=True))
 
     @property
     def activation(self) -> Activation | None:

@@ -9,13 +9,14 @@ from typing import Any, NamedTuple, Self
 from ..engine import Value
 from ..engine.checks import as_float
 from ..engine.functions import Constant, as_sequence
+from ..engine.recording import paused_threads
 from ..engine.row import Row
-from ..engine.value import WeightedSum, checked
+from ..engine.value import checked
 from .activations import SOFTMAX_NEEDS_A_LAYER, Activation, ActivationLike, activation_for
 from .initial import Seed, check_shape, generator, starting_point
 from .network import FITTED, Inputs, Network, as_inputs
 from .parameter import LayerStore, Roster
-from .tags import Place, UnitTag
+from .tags import NeuronSum, Place, UnitTag
 from .weights import Weights, assigned, assigned_all
 
 
@@ -181,9 +182,11 @@ class Neuron(Network):
 
     def row(self) -> Row:
         """The wiring with its present numbers. All samples of a batch share one."""
-        wiring, row, version = self.wiring(), self._row, self.store.version
-        if row is not None and version == self._version:
-            return row
+        weights: Any = self._w
+        version = self.store.version
+        if version == self._version and weights.edits == self._edits and self._row:
+            return self._row
+        wiring = self.wiring()
         if not self._is_in_store():
             return Row(wiring.values)
         self._row = row = Row(wiring.values, self.numbers())
@@ -229,17 +232,17 @@ _BOOKKEEPING = {"store", "_index", "_w", "_b", "_drawn", *_CACHES, *FITTED}
 
 def weighted_sums(neurons: Sequence[Neuron], tags: Sequence[UnitTag], x: Inputs) -> list[Value]:
     """Each neuron's `w·x + b`, with its tag. The inputs are checked and read only once."""
-    inputs = Row(as_inputs(x, len(neurons[0].w)))
-    sums = []
+    inputs = Row(as_inputs(x, len(neurons[0].row().values) - 1))
+    sums: list[Value] = []
     for neuron, tag in zip(neurons, tags, strict=True):
         row = neuron.row()
         if len(row.values) != len(inputs.values) + 1:
             raise ValueError(
                 f"{tag.name} has {len(row.values) - 1} weight(s) for {len(inputs.values)} input(s)"
             )
-        z: Any = checked(WeightedSum(row, inputs))
+        z = NeuronSum(row, inputs)
         z.unit_tag = tag
-        sums.append(z)
+        sums.append(z if math.isfinite(z.out) and not paused_threads else checked(z))
     return sums
 
 

@@ -7,7 +7,7 @@ import weakref
 from array import array
 from collections.abc import Iterable
 from operator import getitem
-from typing import Any
+from typing import Any, Self
 
 from ..engine import Value
 from ..engine.checks import is_number
@@ -51,10 +51,16 @@ class Parameter(Value):
     """A weight or a bias. Its label, such as `h1.w2`, follows from its place unless you set one."""
 
     __slots__ = ("index", "store")
+    store: LayerStore
+    index: int
 
-    def __init__(self, store: LayerStore, index: int) -> None:
-        self.store, self.index = store, index
-        self.op, self._grad, self.serial = None, 0.0, next(clock)
+    @classmethod
+    def at(cls, store: LayerStore, index: int, serial: int = 0) -> Self:
+        """The window onto `store.numbers[index]`."""
+        parameter = object.__new__(cls)
+        parameter.store, parameter.index, parameter.serial = store, index, serial
+        parameter.op, parameter._grad = None, 0.0  # noqa: SLF001
+        return parameter
 
     @property
     def _data(self) -> float:
@@ -83,7 +89,7 @@ class Parameter(Value):
 
     @label.setter
     def label(self, text: str) -> None:
-        self.own_label = text
+        vars(self)["own_label"] = text
 
     def __copy__(self) -> Value:
         twin = Value(self.data, self.label)
@@ -93,7 +99,7 @@ class Parameter(Value):
     def __reduce__(self) -> tuple[Any, ...]:
         if roster := self.store.roster and self.store.roster():
             return getitem, (roster, self.index)
-        return Parameter, (self.store, self.index), (vars(self), {"_grad": self._grad})
+        return Parameter.at, (self.store, self.index), (vars(self), {"_grad": self._grad})
 
     def _refuse_plain_number(self, other: object) -> Any:
         if is_number(other):
@@ -121,9 +127,10 @@ class Roster:
         self.store, store.roster = store, weakref.ref(self)
         self.parameters: list[Parameter] = []
         biases, nin = [], store.nin
-        for unit in range(store.width):  # in the order of `parameters()`, which their ages follow
-            self.parameters += [Parameter(store, unit * nin + column) for column in range(nin)]
-            biases.append(Parameter(store, store.width * nin + unit))
+        for unit in range(store.width):
+            age = next(clock)  # a neuron's parameters are born together
+            self.parameters += [Parameter.at(store, unit * nin + i, age) for i in range(nin)]
+            biases.append(Parameter.at(store, store.width * nin + unit, age))
         self.parameters += biases
 
     def __getitem__(self, where: Any) -> Any:

@@ -4,9 +4,11 @@ A tag never changes, so a finished graph keeps its names whatever happens to the
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..engine import Value
+from ..engine.value import WeightedSum
 from .activations import Activation
 
 
@@ -17,6 +19,12 @@ class Place(NamedTuple):
     depth: int = 1
     input_names: tuple[str, ...] | None = None
     classes: tuple[str, ...] | None = None
+
+
+@lru_cache
+def places(depth: int) -> tuple[Place, ...]:
+    """Those of a network with so many layers."""
+    return tuple(Place(number, depth) for number in range(1, depth + 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,9 +68,16 @@ class UnitTag:
         return [*(self.name_of(f"w{number}") for number in range(1, nin + 1)), self.name_of("b")]
 
 
+class NeuronSum(WeightedSum):
+    """A neuron's `z`. It says whose it is, since weights may be shared and so cannot."""
+
+    __slots__ = ("unit_tag",)
+    unit_tag: UnitTag
+
+
 def unit_of(value: Value) -> UnitTag | None:
     """The neuron whose weighted sum `value` is, if any."""
-    return getattr(value, "unit_tag", None)
+    return value.unit_tag if type(value) is NeuronSum else None
 
 
 def sum_behind(value: Value) -> Value | None:
