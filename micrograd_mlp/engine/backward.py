@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from .value import Value
 
 # Ordinary numbers, but each is one object, so that a reader of the graph can recognise it.
-UNKNOWN = float("0")  # the gradient of a node that no pass has reached yet
+UNKNOWN = float("0")  # the gradient of a Value that no pass has reached yet
 START = float("1")  # the gradient of the result: it changes one for one with itself
 
 _age = attrgetter("serial")

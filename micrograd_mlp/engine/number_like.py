@@ -119,9 +119,14 @@ class NumberLike:
         return tuple([op.slope(ops.FLOATS, i, arguments) for i in range(len(arguments) - 1)])
 
     @property
-    def reached(self) -> bool:
-        """False for a computed node that has not been given a gradient yet."""
+    def has_grad(self) -> bool:
+        """False until it is given a gradient, and after `zero_grad`. `.grad` then reads as 0."""
         return self._grad is not UNKNOWN
+
+    @property
+    def reached(self) -> bool:
+        """False for a computed node that has no gradient yet. A leaf's 0 counts as one."""
+        return self.op is None or self.has_grad
 
     @property
     def starts_pass(self) -> bool:
@@ -171,7 +176,9 @@ class NumberLike:
         lambda self: ops.SYMBOLS.get(self.op, self.op.name) if self.op else "", _refuse_hand_made_op
     )
 
-    _backward = property(lambda self: self.pass_back, _refuse_hand_made_op)
+    _backward = property(
+        lambda self: self.pass_back if self.op else lambda: None, _refuse_hand_made_op
+    )
 
     def _set_label(self, label: Any, _op: object, _children: object) -> None:
         if _op or _children or isinstance(label, (tuple, list, set)):

@@ -32,10 +32,10 @@ class Op:
     sharp: Sharpness = ""
     """Whether its slope, or its result, changes abruptly somewhere. There the last bit counts."""
     edge_slopes: tuple[Rule, ...] = field(init=False)
-    """The rules as a node uses them: each gives None where nothing at all flows back."""
+    """The rules as a node uses them: one that is missing gives None, and a gate's can close."""
 
     def __post_init__(self) -> None:
-        rules = [_closing(rule) if self.gate or not rule else rule for rule in self.derivatives]
+        rules = [_for_edges(rule, self.gate) for rule in self.derivatives]
         object.__setattr__(self, "edge_slopes", tuple(rules))
 
     def slope(self, m: Any, index: int, arguments: Sequence[Any]) -> Any:
@@ -60,8 +60,20 @@ class Op:
         return find_op, (self.name, built_in)
 
 
-def _closing(rule: Rule | None) -> Rule:
-    return lambda *arguments: (rule and rule(*arguments)) or None
+class _Closed(float):
+    """The slope of a closed gate: a 0 that gives 0 even when it is multiplied by inf or nan."""
+
+    def __rmul__(self, gradient: float) -> float:
+        return 0.0
+
+
+_CLOSED = _Closed()
+
+
+def _for_edges(rule: Rule | None, gate: bool) -> Rule:
+    if rule is None:
+        return lambda *_: None
+    return (lambda *arguments: rule(*arguments) or _CLOSED) if gate else rule
 
 
 class Dot(Op):

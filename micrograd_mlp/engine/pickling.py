@@ -33,7 +33,7 @@ def reduce_value(value: Any) -> tuple[Any, ...]:
     slots = ["op", *(slot for kind in kinds for slot in vars(kind).get("__slots__", ()))]
     memory = {slot: getattr(value, slot) for slot in slots if hasattr(value, slot)}
     attributes = {name: item for name, item in vars(value).items() if name != "inputs"}
-    numbers = {"_data": value.data} | ({"_grad": value._grad} if value.reached else {})
+    numbers = {"_data": value.data} | ({"_grad": value._grad} if value.has_grad else {})
     return _rebuild, (_to_do_first(value), type(value), memory), (attributes, numbers)
 
 

@@ -90,13 +90,13 @@ class Value(NumberLike):
     """
 
     # A node is `a op b`. When it was made, `a` held `x`, `b` held `y`, and the result was `out`.
-    # A slope is None where no gradient flows: to a plain number, or through an inactive ReLU.
+    # A slope is None where there is no gradient to find, as for a plain number.
     __slots__ = ("_a", "_b", "_out", "_slope_a", "_slope_b", "_x", "_y")
 
     def __init__(leaf, data: float, label: str = "", _op: str = "", _children: Any = ()) -> None:
         # `.data` and `.grad` are these two, behind a check that what you assign is a number.
         leaf._data = data if type(data) is float else as_float(data)
-        leaf._grad = 0.0
+        leaf._grad = UNKNOWN
         leaf.op, leaf.serial = None, next(clock)
         if label or _op or _children:
             leaf._set_label(label, _op, _children)
@@ -151,7 +151,7 @@ class WeightedSum(Value):
     def pass_back(self) -> None:
         """The chain rule. The slope for each factor is the other factor, and for the bias 1."""
         grad = self._grad
-        if grad == 0 and isfinite(self._out):
+        if grad == 0 and isfinite(self._out) and self.parameters[0].has_grad:
             return  # only zeros would be added, as behind every inactive ReLU
         terms = zip(self.parameters, self.xs, self.parameters_held, self.xs_held, strict=False)
         for w, x, w_held, x_held in terms:

@@ -7,6 +7,7 @@ from types import FunctionType, MemberDescriptorType, MethodType, ModuleType
 from typing import Any, NoReturn
 
 from ..engine import Value
+from ..engine.backward import UNKNOWN
 from ..engine.functions import Constant
 from .activations import Activation
 from .weights import Weights
@@ -76,7 +77,7 @@ class Module:
     def zero_grad(self) -> None:
         """Set every parameter's gradient to 0, as each training step must before `backward`."""
         for parameter in self.parameters():
-            parameter.grad = 0.0
+            parameter.grad = UNKNOWN  # a 0 that also says: no pass has been here since
 
     def summary(self) -> str:
         """The network in a few lines of text."""

@@ -10,6 +10,7 @@ from operator import getitem
 from typing import Any, Self
 
 from ..engine import Value
+from ..engine.backward import UNKNOWN
 from ..engine.checks import is_number
 from ..engine.value import clock
 from .activations import Activation
@@ -59,7 +60,7 @@ class Parameter(Value):
         """The window onto `store.numbers[index]`."""
         parameter = object.__new__(cls)
         parameter.store, parameter.index, parameter.serial = store, index, serial
-        parameter.op, parameter._grad = None, 0.0  # noqa: SLF001
+        parameter.op, parameter._grad = None, UNKNOWN
         return parameter
 
     @property
@@ -99,7 +100,11 @@ class Parameter(Value):
     def __reduce__(self) -> tuple[Any, ...]:
         if roster := self.store.roster and self.store.roster():
             return getitem, (roster, self.index)
-        return Parameter.at, (self.store, self.index), (vars(self), {"_grad": self._grad})
+        return (
+            Parameter.at,
+            (self.store, self.index),
+            (vars(self), {"_grad": self._grad} if self.has_grad else {}),
+        )
 
     def _refuse_plain_number(self, other: object) -> Any:
         if is_number(other):
@@ -137,17 +142,17 @@ class Roster:
         return self.parameters[where]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        grads = array("d", [p.grad for p in self.parameters])
+        grads = [p.grad if p.has_grad else None for p in self.parameters]
         return (
             Roster,
             (self.store,),
             (grads, {p.index: vars(p) for p in self.parameters if vars(p)}),
         )
 
-    def __setstate__(self, state: tuple[Iterable[float], dict[int, dict[str, Any]]]) -> None:
+    def __setstate__(self, state: tuple[Iterable[float | None], dict[int, dict[str, Any]]]) -> None:
         grads, attributes = state
         for parameter, grad in zip(self.parameters, grads, strict=True):
-            if grad:
+            if grad is not None:
                 parameter.grad = grad
         for index, own in attributes.items():
             vars(self.parameters[index]).update(own)
