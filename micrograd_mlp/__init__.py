@@ -1,11 +1,11 @@
 """Learn how a neural network computes and learns, one number at a time."""
 
-from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from . import losses, optim
 from .engine import Value, define_op, dot, grad, gradcheck, maximum, minimum, no_grad, softmax
+from .lazy import on_first_use
 from .nn import MLP, Activation, Layer, Module, Neuron, Perceptron
 
 if TYPE_CHECKING:
@@ -48,7 +48,6 @@ _root = Path(__file__).parent.parent
 if (_root / "setup.cfg").exists() and (_root / "viz").is_dir():
     __path__.append(str(_root))
 
-# These load on first use, so that work with Values alone does not wait for NumPy.
 _HOMES = {
     "History": "training",
     "batched": "compiler",
@@ -59,14 +58,5 @@ _HOMES = {
     "save": "storage",
 }
 
-if not TYPE_CHECKING:
-
-    def __getattr__(name: str) -> Any:
-        if name not in _HOMES:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        home = import_module(f".{_HOMES[name]}", __name__)
-        return home if name == _HOMES[name] else getattr(home, name)
-
-
-def __dir__() -> list[str]:
-    return sorted({*globals(), *__all__})
+if not TYPE_CHECKING:  # or mypy would accept any name
+    __getattr__, __dir__ = on_first_use(__name__, _HOMES)

@@ -67,6 +67,15 @@ def test_the_examples_on_a_page(page, capsys):
         assert shown in printed
 
 
+def test_the_guided_readings_excerpts_are_the_source():
+    text = (ROOT / "docs/reading-the-engine.md").read_text()
+    excerpts = re.findall(r'^```py title="(.*?)"\n(.*?)^```', text, re.M | re.S)
+    assert len(excerpts) == text.count("```py ") > 0
+    for name, excerpt in excerpts:
+        pattern = ".*".join(map(re.escape, excerpt.split("...\n")))
+        assert re.search(pattern, (ROOT / "micrograd_mlp" / name).read_text(), re.S), excerpt
+
+
 @pages
 def test_links_lead_somewhere(page):
     for target in re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text()):

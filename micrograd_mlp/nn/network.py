@@ -75,6 +75,8 @@ class Network(Module):
 
     def _names(self) -> dict[Value, str]:
         """Its own parameters go by their place in this network, unless they have been labelled."""
+        if not all(hasattr(neuron, "tag") for neuron in chain(*self.grid())):
+            return super()._names()  # a user has put in neurons of their own making
         places: dict[Value, str] = {}
         for neuron, tag in zip(chain(*self.grid()), chain(*self.tags()), strict=True):
             names = tag.parameter_names(len(neuron.w))

@@ -265,3 +265,17 @@ def test_a_first_slip_says_what_to_write(mistake, message):
 def test_a_row_of_a_tensor_says_what_to_write(torch):
     with pytest.raises(TypeError, match=r"\.tolist\(\)"):
         Neuron(2)(torch.ones(3, 2)[0])
+
+
+def test_a_neuron_written_from_scratch_may_stand_in_a_layer():
+    class Plain(Neuron):
+        def __init__(self):
+            self.w, self.b = [Value(2.0)], Value(1.0)
+
+        def __call__(self, x):
+            return self.w[0] * x[0] + self.b
+
+    layer = Layer(1, 1)
+    layer.neurons[0] = Plain()
+    assert layer([3]).data == 7
+    assert [name for name, _ in layer.named_parameters()] == ["neurons[0].w[0]", "neurons[0].b"]
