@@ -1,1 +1,5 @@
-"""Practice for the exam: a quiz and printable worksheets. The answers are the debugger's steps."""
+"""Things for students to do, and ways to mark them: labs, a quiz, worksheets and homework."""
+
+from .engine_check import Fault, Report, check_engine
+
+__all__ = ["Fault", "Report", "check_engine"]
