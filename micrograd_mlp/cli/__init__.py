@@ -15,8 +15,10 @@ COMMANDS = {
     "neuron": "one neuron, forward and backward, as a picture",
     "draw": "draw an expression with its values and gradients",
     "step": "step through an expression's forward and backward pass",
+    "lab": "list the labs, or write one: a Python file with gaps to fill in",
+    "check": "mark a lab, part by part, with hints",
     "quiz": "practise a forward and backward pass",
-    "worksheet": "write printable questions and their answer key",
+    "worksheet": "write printable questions and their key, or homework for a class",
 }
 
 
