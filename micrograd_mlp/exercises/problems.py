@@ -1,6 +1,7 @@
 """Small networks with small numbers, drawn from a seed."""
 
 import random
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 from ..debug import Debugger, Step
@@ -35,14 +36,19 @@ class Problem:
         ]
 
 
-def neuron_problem(rng: random.Random, activation: str | Activation) -> Problem:
-    """One neuron whose weighted sum is near 0, where the activation still has a slope."""
+def neuron_problem(
+    rng: random.Random,
+    activation: str | Activation,
+    sums: Container[float] = (-2, -1, 1, 2),  # near 0, where every activation still has a slope
+    targets: Sequence[int] = (0, 1),
+) -> Problem:
+    """One neuron whose weighted sum is one of `sums`, and whose output misses its target."""
     while True:
         neuron = Neuron.from_weights(rng.choices(SMALL, k=2), rng.choice(SMALL), activation)
         x = rng.choices(SMALL, k=2)
-        z, target = neuron.logits(x).data, rng.choice((0, 1))
-        if 0 < abs(z) <= 2 and neuron(x).data not in (0, target):
-            return _pose(neuron, x, target)
+        z, target = neuron.logits(x).data, rng.choice(targets)
+        if z in sums and neuron(x).data not in (0, target):
+            return pose(neuron, x, target)
 
 
 def network_problem(rng: random.Random) -> Problem:
@@ -52,7 +58,7 @@ def network_problem(rng: random.Random) -> Problem:
         x, target = rng.choices((-1, 1, 2), k=2), rng.choice(SMALL)
         sums = [z.data for z in net.layers[0].logits(x)]
         if all(sums) and 0 < max(sums) <= 5 and 0 < abs(net(x).data - target) <= 4:
-            return _pose(net, x, target)
+            return pose(net, x, target)
 
 
 def small_layer(rng: random.Random, width: int, activation: str) -> Layer:
@@ -66,7 +72,8 @@ def labelled_inputs(numbers: list[int]) -> list[Value]:
     return [Value(x, label=f"x{i}") for i, x in enumerate(numbers, 1)]
 
 
-def _pose(net: Network, x: list[int], target: float) -> Problem:
+def pose(net: Network, x: list[int], target: float) -> Problem:
+    """The problem of this network on this sample, solved."""
     inputs = labelled_inputs(x)
     error = net(inputs) - target
     loss = error**2
