@@ -1,5 +1,6 @@
 """Reading a picture back from its SVG, and graphs to draw."""
 
+import math
 import re
 import xml.etree.ElementTree as ET
 
@@ -58,6 +59,14 @@ def backward(value):
 
 def small_net(activation="tanh", output="sigmoid", seed=0):
     return MLP(2, [2, 1], activation=activation, output=output, seed=seed)
+
+
+def network(*shape, activation="tanh", output="linear"):
+    """Of this shape, with biases that are not 0."""
+    net = MLP(shape[0], list(shape[1:]), activation=activation, output=output, seed=0)
+    for count, layer in enumerate(net.layers):
+        layer.biases = [math.sin(count + 3 * n + 1) / 3 for n in range(len(layer.neurons))]
+    return net
 
 
 def xor_loss(net, loss=losses.bce):

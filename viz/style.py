@@ -11,15 +11,36 @@ PAPER, INK, MUTED, RULE = "#ffffff", "#1b2430", "#566170", "#d9dee5"
 PANEL, WIRE = "#f5f7fa", "#7d8896"
 GRADIENT, POSITIVE, NEGATIVE = "#7b2fa3", "#0072b2", "#d55e00"
 WARNING, ALARM = "#a84a00", "#b3122f"
+LIT = "#f2b200"  # what the debugger is at
 SERIES = (POSITIVE, NEGATIVE, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6b4c9a", "#555555")
+NEGATIVE_DASH = (7, 3)
 
 FONTS = ("Helvetica", "Arial", "Liberation Sans", "Arimo")  # all of the same widths
 FONT_SIZE = 14
-LINE_HEIGHT = 18
+LINE_HEIGHT = 17
 BASELINE = 4.9  # below the middle of a line
 MARGIN = 18
-WIDEST_GRAPH = 1000 * FONT_SIZE // 12 - 2 * MARGIN - 2
-"""What keeps the text at 12 px or more when a picture is shrunk to a column of 1,000 px."""
+
+
+class Canvas(NamedTuple):
+    """How large a picture may be, if it is to be read once it has been shrunk to its place."""
+
+    width: float
+    height: float
+    row_height: float = LINE_HEIGHT
+    """Of a line that holds a number."""
+
+    @property
+    def graph_width(self) -> float:
+        return self.width - 2 * MARGIN - 1
+
+
+_SHRINK = FONT_SIZE / 12  # to text of 12 px, which on paper is 9 pt
+SLIDE = Canvas(1280 * _SHRINK, 720 * _SHRINK)
+COLUMN = Canvas(1000 * _SHRINK, 1400)
+LONG_COLUMN = Canvas(COLUMN.width, 2500)
+NARROW_SLIDE = Canvas(COLUMN.width, SLIDE.height)
+HANDOUT = Canvas(680 * _SHRINK, 945 * _SHRINK, 27)  # 180 by 250 mm, with lines of 6 mm
 
 
 class Look(NamedTuple):
@@ -59,6 +80,11 @@ def text_width(text: str, bold: bool = False) -> float:
     """The room that text needs, from a table and not a font, so it is the same on any machine."""
     ems = sum(_EMS.get(c) or (1.3 if unicodedata.east_asian_width(c) == "W" else 1.0) for c in text)
     return FONT_SIZE * (ems + (0.06 * len(text) if bold else 0))
+
+
+def tint(colour: str, share: float) -> str:
+    """So much of a colour on white."""
+    return "#" + bytes(round(255 - share * (255 - c)) for c in bytes.fromhex(colour[1:])).hex()
 
 
 def wrapped(text: str, width: float) -> list[str]:

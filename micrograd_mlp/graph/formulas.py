@@ -66,6 +66,8 @@ def formula(op: Op, operands: Sequence[Formula], minus: str = "-") -> Formula:
         return Formula(minus + operands[0].within(PRODUCT), SIGNED)
     if op is ops.ABS:
         return Formula(f"|{operands[0]}|")
+    if op is ops.SIGMOID_BCE:
+        return Formula(f"bce(sigmoid({operands[0]}), {operands[1]})")
     if op not in _INFIX:
         return Formula(f"{printable(op.name)}({', '.join(map(str, operands))})")
     symbol, binding, needs_left, needs_right = _INFIX[op]

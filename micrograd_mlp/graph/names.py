@@ -9,34 +9,37 @@ from ..engine.checks import users_frame
 from ..engine.functions import Constant
 from ..nn.module import made_unique
 from ..nn.parameter import Parameter, own_label
+from .network import input_name
 from .structure import LayerPass
 from .text import printable
 
 _LONGEST_LIST_SEARCHED = 1000
 
 
-def caller_variables() -> dict[Value, str]:
+def caller_variables(kind: type = Value) -> dict[Value, str]:
     """The names under which the code that called this library holds Values."""
     _, frame = users_frame()
-    return (
-        {} if frame is None else {**variables_in(frame.f_globals), **variables_in(frame.f_locals)}
-    )
+    scopes = () if frame is None else (frame.f_globals, frame.f_locals)
+    return {v: name for scope in scopes for v, name in variables_in(scope, kind).items()}
 
 
-def variables_in(scope: Mapping[str, Any]) -> dict[Value, str]:
-    """Each Value in a scope, by its first name there: `w`, or failing that `ws[0]`."""
+def variables_in(scope: Mapping[str, Any], kind: type = Value) -> dict[Value, str]:
+    """Each Value in a scope, by its first name there: `w`, or failing that `ws[0]`.
+
+    Parameters are left out: they have better names than the `p` of a loop.
+    """
     direct: dict[Value, str] = {}
     listed: dict[Value, str] = {}
     for name, held in list(scope.items()):
         if not str(name).isidentifier() or name.startswith(("_", "Out")):  # notebooks keep `_3`
             continue
-        if issubclass(type(held), Value):
+        if issubclass(type(held), kind):
             direct.setdefault(held, name)
         elif type(held) in (list, tuple) and len(held) <= _LONGEST_LIST_SEARCHED:
             for index, item in enumerate(held):
-                if issubclass(type(item), Value):
+                if issubclass(type(item), kind):
                     listed.setdefault(item, f"{name}[{index}]")
-    return {**listed, **direct}
+    return {v: name for v, name in (listed | direct).items() if not isinstance(v, Parameter)}
 
 
 def name_values(
@@ -57,8 +60,13 @@ def name_values(
         variable = variables.get(value, "")
         if value in places and (variable.endswith("]") or holders[variable] > 1):
             variable = ""  # `h2` says more than `hs[1]`, or than the `h` of a loop
-        label = own_label(value) or weights.get(value) or value.label
-        if name := label or variable or places.get(value):
+        if (
+            name := own_label(value)
+            or variable
+            or weights.get(value)
+            or value.label
+            or places.get(value)
+        ):
             named[value] = printable(name)
         else:
             nameless.append(value)
@@ -90,7 +98,7 @@ def _places(passes: Sequence[LayerPass]) -> Iterator[tuple[Value, str]]:
         so_far[one.layer] += 1
         for number, x in enumerate(one.inputs, 1):
             if x.op is None:
-                yield x, f"x{number}{row}"
+                yield x, input_name(one.layer, number) + row
         for firing in one.firings:
             yield firing.z, firing.unit.name_of("z") + row
             if firing.output is not None:

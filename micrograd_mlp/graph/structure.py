@@ -1,11 +1,15 @@
-"""Finding the neurons and layers in a graph, given only its nodes."""
+"""Finding each use of a neuron or a layer in a graph. `network.py` gathers them over a batch."""
 
-from collections.abc import Iterable
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from ..engine import Value
+from ..engine.backward import computed_nodes
 from ..engine.functions import Constant
+from ..losses import loss_of
 from ..nn.activations import Activation
 from ..nn.tags import LayerTag, UnitTag, sum_behind, unit_of
 
@@ -49,6 +53,8 @@ class Firing:
     z: Any
     output: Value | None
     """None if the graph goes on from `z` itself, as `bce` does behind a sigmoid."""
+    activated: Value | None = None
+    """The output, even if it lies outside the graph, like the prediction that `bce` was given."""
 
 
 @dataclass(eq=False)
@@ -61,6 +67,17 @@ class LayerPass:
     firings: list[Firing] = field(default_factory=list)
 
 
+def nodes_behind(results: Iterable[Value]) -> list[Value]:
+    """`computed_nodes` for several results."""
+    nodes: list[Value] = []
+    seen: set[Value] = set()
+    for result in results:
+        if result not in seen:
+            nodes += computed_nodes(result, seen)
+            seen.add(result)
+    return sorted(nodes, key=attrgetter("serial"))
+
+
 def layer_passes(nodes: Iterable[Any]) -> list[LayerPass]:
     """Each use of a layer among `nodes`, which are in the order of `computed_nodes`."""
     passes: list[LayerPass] = []
@@ -68,16 +85,41 @@ def layer_passes(nodes: Iterable[Any]) -> list[LayerPass]:
     firings: dict[Value | None, Firing] = {}
     for node in nodes:
         if (unit := unit_of(node)) is not None:
-            is_linear = unit.layer.activation.kind == "linear"
-            firings[node] = Firing(unit, node, node if is_linear else None)
+            output = node if unit.layer.activation.kind == "linear" else None
+            firings[node] = Firing(unit, node, output, output)
             one = latest.get(unit.layer)
             if one is None or not _goes_on(one, firings[node]):
                 one = latest[unit.layer] = LayerPass(unit.layer, unit.layer.activation, node.xs)
                 passes.append(one)
             one.firings.append(firings[node])
         if (z := sum_behind(node)) in firings:
-            firings[z].output = node
+            firings[z].output = firings[z].activated = node
+        if (loss := loss_of(node)) is not None:
+            for prediction in loss.outputs:
+                if (z := sum_behind(prediction)) in firings:
+                    firings[z].activated = prediction
     return passes
+
+
+def find_owners(
+    nodes: Sequence[Value], passes: Sequence[LayerPass]
+) -> tuple[dict[Value, LayerPass], dict[Value, Firing]]:
+    """The layer and the neuron that computed each node. Those of a softmax have only a layer."""
+    layer_of: dict[Value, LayerPass] = {}
+    neuron_of: dict[Value, Firing] = {}
+    serials = [node.serial for node in nodes]
+    for one in passes:
+        ends = [f.z if f.output is None else f.output for f in one.firings]
+        first = bisect_left(serials, one.firings[0].z.serial)
+        last = bisect_right(serials, max(end.serial for end in ends))
+        neuron_of.update((firing.z, firing) for firing in one.firings)
+        for node in nodes[first:last]:
+            layer_of[node] = one
+            if node not in neuron_of:
+                owners = {neuron_of.get(v) for v in node.inputs if v.op is not None}
+                if len(owners) == 1 and (owner := owners.pop()) in one.firings:
+                    neuron_of[node] = owner
+    return layer_of, neuron_of
 
 
 def _goes_on(one: LayerPass, firing: Firing) -> bool:

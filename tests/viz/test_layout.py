@@ -99,7 +99,7 @@ def test_layers_keep_their_order_and_share_one_axis():
 
 
 def test_a_neuron_taller_than_graphvizs_widest_cell_is_laid_out_quietly(capfd):
-    y = Neuron(100, seed=0)([1.0] * 100)
+    y = Neuron(110, seed=0)([1.0] * 110)
     picture = draw(y.sin().sin(), "scalar")
     assert picture.height > 2**16 / 4
     check(picture)

@@ -78,7 +78,7 @@ def test_a_pruned_network_shows_what_is_left():
     assert "2 → 2" in words(draw(net, "layer")) and "2 → 1" in words(draw(net([1, 2]), "layer"))
 
 
-@pytest.mark.parametrize("level", ["scalar", "neuron", "layer"])
+@pytest.mark.parametrize("level", ["scalar", "auto"])
 def test_a_blank_sheet_hides_a_computed_weight(level):
     sheets = set()
     for gain in (1.0, -7.0):

@@ -1,14 +1,17 @@
 """`Picture`: what `draw` returns."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from micrograd_mlp.engine import Value
 from micrograd_mlp.files import PathLike, write_atomically
+from micrograd_mlp.graph.markup import Markup
 
-from .layout.positions import Placement
+from .marks import Drawing, Layout
+from .render.notebook import for_a_notebook
 from .render.painter import paint
 from .render.svg import to_svg
 from .scene import Place, Product
@@ -24,6 +27,8 @@ class Picture:
       `path` is its line. A badge such as "dead" is `g.flag.n3-flag`.
     - `tspan.value` and `tspan.grad` hold a number and nothing else, and have a class of their own,
       such as `v4` or `g5`. There is room in each for any number of `digits` digits.
+    - The matrix view has the classes of the neuron level. Where it repeats a neuron's output as an
+      input of the next layer, they are `n3-copy` and `v4-copy`.
     - `places` and `edges` tell which of these belong to which Value.
 
     >>> from micrograd_mlp import Value
@@ -36,9 +41,9 @@ class Picture:
     """
 
     level: str
-    """"scalar", "neuron" or "layer"."""
-    width: int
-    height: int
+    """"scalar", "neuron", "matrix", "layer" or "architecture"."""
+    drawing: Drawing
+    """Its marks, which every file format is written from."""
     places: Mapping[Value | Product, Place]
     """Where each Value is shown, and at the scalar level each `Product(sum, term)`.
 
@@ -53,20 +58,33 @@ class Picture:
     neuron level only weighted sums have an entry, and at the layer level nothing does.
     """
 
-    def __init__(self, placement: Placement) -> None:
-        self._scene, self._direction = placement.scene, placement.direction
-        self._drawing = paint(placement)
-        self.level, self.places, self.edges = (
-            self._scene.level,
-            self._scene.places,
-            self._scene.wires,
-        )
-        self.width, self.height = int(self._drawing.bounds.width), int(self._drawing.bounds.height)
+    def __init__(self, layout: Layout, legend: bool = True) -> None:
+        self._scene, self._direction = layout.scene, layout.direction
+        self.drawing = paint(layout, legend)
+        self.level = self._scene.level
+        self.places, self.edges = self._scene.places, self._scene.wires
+
+    @property
+    def width(self) -> int:
+        """In px."""
+        return int(self.drawing.bounds.width)
+
+    @property
+    def height(self) -> int:
+        """In px."""
+        return int(self.drawing.bounds.height)
+
+    def with_drawing(self, drawing: Drawing) -> Self:
+        """The same picture with other marks, such as those of one step of the debugger."""
+        other = copy(self)
+        vars(other).pop("svg", None)
+        other.drawing = drawing
+        return other
 
     @cached_property
-    def svg(self) -> str:
+    def svg(self) -> Markup:
         """The picture as SVG text."""
-        return to_svg(self._drawing)
+        return to_svg(self.drawing)
 
     @cached_property
     def dot(self) -> Any:
@@ -77,19 +95,23 @@ class Picture:
 
     def save(self, path: PathLike) -> Path:
         """Write one file, as .svg, .png, .pdf or .dot according to its name. Returns its path."""
-        kind = Path(path).suffix.lower().removeprefix(".")
-        if kind in ("png", "pdf"):
-            from .render.png_pdf import to_bytes  # here, because matplotlib is slow to import
+        match Path(path).suffix.lower():
+            case ".svg":
+                return write_atomically(path, self.svg)
+            case ".dot" | ".gv":
+                return write_atomically(path, self.dot.source)
+            case ".png" | ".pdf" as kind:
+                from .render.png_pdf import to_pdf, to_png  # here, as matplotlib is slow to import
 
-            return write_atomically(path, to_bytes(self._drawing, kind))
-        if kind not in ("svg", "dot", "gv"):
-            raise ValueError(
-                f"cannot save {str(path)!r}: end the name with .svg, .png, .pdf or .dot"
-            )
-        return write_atomically(path, self.svg if kind == "svg" else self.dot.source)
+                content = to_png(self.drawing) if kind == ".png" else to_pdf([self.drawing])
+                return write_atomically(path, content)
+        raise ValueError(f"cannot save {str(path)!r}: end the name with .svg, .png, .pdf or .dot")
 
     def _repr_svg_(self) -> str:
         return self.svg
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        return for_a_notebook(self.drawing, self.svg)
 
     def __repr__(self) -> str:
         return (

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from micrograd_mlp.engine import Value
 
@@ -31,12 +31,14 @@ class Number(NamedTuple):
     room: float
 
 
-class Line(NamedTuple):
+class Row(NamedTuple):
     """One line of a box, or the numbers on an edge."""
 
     label: str = ""
     value: Number | None = None
     grad: Number | None = None
+    symbol: str = ""
+    """What it is within its neuron: "w2", "b", "z" or "a"."""
 
 
 @dataclass(eq=False)
@@ -47,11 +49,13 @@ class Box:
     role: str
     name: str
     formula: str = ""
-    lines: Sequence[Line] = ()
-    flag: str = ""
-    """What is amiss with it, in a word or two."""
     column: Hashable = None
     """Boxes with the same column line up, in the order in which they were added."""
+    rows: list[Row] = field(default_factory=list)
+    detail: str = ""
+    """The class that an output stands for, or the column that an input comes from."""
+    flag: str = ""
+    """What is amiss with it, in a word or two."""
 
     @property
     def title(self) -> str:
@@ -65,7 +69,7 @@ class Edge:
     handle: str
     source: Box
     target: Box
-    line: Line | None = None
+    row: Row | None = None
     weight: float | None = None
     indirect: bool = False
     """Whether it stands for operations that are not shown."""
@@ -82,6 +86,13 @@ class Group:
     column: Hashable = None
 
 
+class Caption(NamedTuple):
+    """What a column of neurons is: "hidden layer", and "tanh"."""
+
+    name: str
+    detail: str = ""
+
+
 @dataclass(eq=False)
 class Scene:
     """All that one picture shows."""
@@ -92,27 +103,44 @@ class Scene:
     groups: list[Group] = field(default_factory=list)
     beside: dict[Box, Box] = field(default_factory=dict)
     """For a box, a weight or a constant that only it uses, and that therefore stands by it."""
-    captions: dict[Hashable, str] = field(default_factory=dict)
-    """A heading for each `Box.column` that has one."""
+    captions: dict[Hashable, Caption] = field(default_factory=dict)
+    """For each `Box.column` that is a layer."""
     notes: list[str] = field(default_factory=list)
     gradient_note: str = ""
+    omits: str = ""
+    """What it leaves out that one would need to work its numbers by hand."""
     places: dict[Value | Product, Place] = field(default_factory=dict)
     wires: dict[Value, Sequence[tuple[str, ...]]] = field(default_factory=dict)
 
-    def add_box(self, role: str, name: str, formula: str = "", **rest: Any) -> Box:
-        self.boxes.append(Box(f"n{len(self.boxes)}", role, name, formula, **rest))
+    def add_box(self, role: str, name: str, formula: str = "", column: Hashable = None) -> Box:
+        self.boxes.append(Box(f"n{len(self.boxes)}", role, name, formula, column))
         return self.boxes[-1]
+
+    def add_edge(
+        self,
+        source: Box,
+        target: Box,
+        row: Row | None = None,
+        weight: float | None = None,
+        indirect: bool = False,
+    ) -> Edge:
+        self.edges.append(Edge(f"e{len(self.edges)}", source, target, row, weight, indirect))
+        return self.edges[-1]
 
     def members(self, group: Group) -> list[Box]:
         chain = [*group.products, group.total, *([group.output] if group.output else [])]
         return [*chain, *(self.beside[box] for box in chain if box in self.beside)]
 
-    def add_edge(self, source: Box, target: Box, **rest: Any) -> Edge:
-        self.edges.append(Edge(f"e{len(self.edges)}", source, target, **rest))
-        return self.edges[-1]
+    def columns(self) -> dict[Hashable, list[Box]]:
+        """The boxes of each column."""
+        found: dict[Hashable, list[Box]] = {}
+        for box in self.boxes:
+            if box.column is not None:
+                found.setdefault(box.column, []).append(box)
+        return found
 
 
-def place_of(owner: Box | Edge, *lines: Line) -> Place:
-    """The place of a Value whose number and gradient are in these lines."""
-    value = next((line.value.handle for line in lines if line.value), None)
-    return Place(owner.handle, value, next((line.grad.handle for line in lines if line.grad), None))
+def place_of(owner: Box | Edge, *rows: Row) -> Place:
+    """The place of a Value whose number and gradient are in these rows."""
+    value = next((row.value.handle for row in rows if row.value), None)
+    return Place(owner.handle, value, next((row.grad.handle for row in rows if row.grad), None))

@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ...style import ALARM, LINE_HEIGHT, MUTED, NEGATIVE, POSITIVE, WIRE
-from ..marks import Mark, Part, Path, Point, Run, Text
-from ..scene import Box, Edge, Line
-from .cards import grad_runs, in_full, value_runs
+from ...style import ALARM, MUTED, NEGATIVE, NEGATIVE_DASH, POSITIVE, WIRE
+from ..marks import Mark, Path, Point, Run, Text
+from ..scene import Box, Edge, Row
+from .cards import grad_runs, value_runs
 from .positions import Placement
 
-NEGATIVE_DASH, INDIRECT_DASH = (7, 3), (2, 4)
+INDIRECT_DASH = (2, 4)
 _PORT_PITCH = 14
 _MOST_ARROWHEADS = 6  # into one box
 _MOST_THICK_EDGES = 48
@@ -25,16 +25,16 @@ class Arrows:
         self._largest = max(filter(math.isfinite, sizes), default=1.0)
         self._is_crowded = len(placement.scene.edges) > _MOST_THICK_EDGES
 
-    def parts(self) -> Iterator[Part]:
+    def marks(self) -> Iterator[tuple[Edge, list[Mark]]]:
         placed = self.placed
         for box, edges in placed.edges_into.items():
             yield from self._into(box, edges)
         beside = set(placed.scene.beside.values())
         for edge in placed.scene.edges:
             if edge.source in beside:
-                yield self._sideways(edge)
+                yield edge, self._sideways(edge)
 
-    def _into(self, box: Box, edges: list[Edge]) -> Iterator[Part]:
+    def _into(self, box: Box, edges: list[Edge]) -> Iterator[tuple[Edge, list[Mark]]]:
         """The edges enter side by side, in the order that keeps them from crossing."""
         placed = self.placed
         (along, top), breadth = placed.corner(box), placed.size(box)[1]
@@ -45,15 +45,16 @@ class Arrows:
         for index, edge in enumerate(sorted(edges, key=lambda edge: approaches[edge][-1][1])):
             points = approaches[edge]
             across = top + breadth / 2 + (index - (len(edges) - 1) / 2) * spread
+            across = placed.row_of_weight.get(edge, across)
             if run and placed.direction == "TB":
                 across -= pitch / 2 - 12  # its label goes to the right of it
             if edge in placed.links and box not in placed.side_entrance:
                 points.append((placed.spans[placed.block[box].rank][0], across))
             points.append((along, across))
             marks = list(self._arrow(edge, points, head=not is_dense))
-            if run and edge.line:
-                marks += self._label(edge.line, along - run, along, across)
-            yield self._part(edge, marks)
+            if run and edge.row:
+                marks += self._label(edge.row, along - run, along, across)
+            yield edge, marks
 
     def _approach(self, edge: Edge) -> list[Point]:
         """The way from the source up to the last bend."""
@@ -69,7 +70,7 @@ class Arrows:
                 points += [(at, top + entrance[1]) for at in ends]
         return points
 
-    def _sideways(self, edge: Edge) -> Part:
+    def _sideways(self, edge: Edge) -> list[Mark]:
         """The short arrow from a leaf to the box that it stands beside."""
         placed = self.placed
         (along, source), (_, target) = placed.corner(edge.source), placed.corner(edge.target)
@@ -81,7 +82,7 @@ class Arrows:
         )
         start, tip = (placed.turn((along + length / 2, across)) for across in ends)
         head, base = _arrowhead(start, tip, 8, WIRE)
-        return self._part(edge, [Path(start, [(base,)], stroke=WIRE), head])
+        return [Path(start, [(base,)], stroke=WIRE), head]
 
     def _arrow(self, edge: Edge, points: list[Point], head: bool) -> Iterator[Mark]:
         turn = self.placed.turn
@@ -114,19 +115,16 @@ class Arrows:
             return NEGATIVE, thickness, NEGATIVE_DASH
         return POSITIVE if edge.weight else WIRE, thickness, ()
 
-    def _label(self, line: Line, start: float, end: float, across: float) -> list[Mark]:
+    def _label(self, row: Row, start: float, end: float, across: float) -> list[Mark]:
         """The weight above the edge and its gradient below, or both beside an edge going down."""
+        half = self.placed.row_height / 2
         if self.placed.direction == "LR":
-            x, y, apart, anchor = (start + end - 10) / 2, across, LINE_HEIGHT / 2 + 2, "middle"
+            x, y, apart, anchor = (start + end - 10) / 2, across, half + 2, "middle"
         else:
-            x, y, apart, anchor = across + 9, (start + end) / 2, LINE_HEIGHT / 2, "start"
-        weight = [Run(f"{line.label} = ", MUTED), *value_runs(line.value)]
+            x, y, apart, anchor = across + 9, (start + end) / 2, half, "start"
+        weight = [Run(f"{row.label} = ", MUTED), *value_runs(row.value)]
         texts: list[Mark] = [Text(x, y - apart, weight, anchor)]
-        return [*texts, Text(x, y + apart, grad_runs(line.grad), anchor)] if line.grad else texts
-
-    def _part(self, edge: Edge, marks: list[Mark]) -> Part:
-        hover = in_full(edge.line) if edge.line else f"{edge.source.name} → {edge.target.name}"
-        return Part(f"edge {edge.handle}", marks, hover)
+        return [*texts, Text(x, y + apart, grad_runs(row.grad), anchor)] if row.grad else texts
 
 
 def _arrowhead(start: Point, tip: Point, size: float, colour: str) -> tuple[Path, Point]:

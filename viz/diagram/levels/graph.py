@@ -3,15 +3,15 @@
 import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from operator import attrgetter
 
 from micrograd_mlp.engine import Value
-from micrograd_mlp.engine.backward import computed_nodes
 from micrograd_mlp.engine.functions import Constant
 from micrograd_mlp.engine.ops import DOT
 from micrograd_mlp.engine.shares import gradients
-from micrograd_mlp.graph.structure import layer_passes
+from micrograd_mlp.graph.network import NetworkInGraph, find_network, same
+from micrograd_mlp.graph.structure import layer_passes, nodes_behind
 from micrograd_mlp.graph.text import printable
+from micrograd_mlp.losses import loss_of
 
 _MOST_EDGES_CHECKED = 20_000
 
@@ -19,21 +19,29 @@ _MOST_EDGES_CHECKED = 20_000
 class Graph:
     """All that lies behind one result, or behind several."""
 
+    shows_ranges = True
+    """Whether a number that differs over a batch is shown as a range, or for the first sample."""
+
     def __init__(self, results: Sequence[Value], variables: Mapping[Value, str]) -> None:
         self.results = list(dict.fromkeys(results))
-        self.nodes: list[Value] = []
-        seen: set[Value] = set()
-        for result in self.results:
-            if result not in seen:
-                self.nodes += computed_nodes(result, seen)
-                seen.add(result)
-        self.nodes.sort(key=attrgetter("serial"))
+        self.nodes = nodes_behind(self.results)
         self.passes = layer_passes(self.nodes)
 
         in_networks = {v for one in self.passes for f in one.firings for v in (f.z, f.output)}
         nameless = [v for v in self.results if v not in in_networks and v.op is not None]
-        names = ["out"] if len(nameless) == 1 else [f"out[{i}]" for i in range(len(nameless))]
+        names = [f"out[{i}]" for i in range(len(nameless))]
+        if len(nameless) == 1:
+            names = ["loss" if loss_of(nameless[0]) else "out"]
         self.variables = {**dict(zip(nameless, names, strict=True)), **variables}
+
+    @cached_property
+    def network(self) -> NetworkInGraph:
+        return find_network(self.results, self.nodes, self.passes)
+
+    @property
+    def box_count(self) -> int:
+        """How many boxes its operations need at the scalar level."""
+        return len(self.nodes) + self.product_count
 
     @cached_property
     def edge_count(self) -> int:
@@ -92,6 +100,8 @@ class Graph:
 class GraphMidway(Graph):
     """A graph with the gradients that the debugger has found so far, whatever `.grad` holds."""
 
+    shows_ranges = False  # the page writes in the numbers of each sample in turn
+
     def __init__(
         self,
         result: Value,
@@ -111,20 +121,6 @@ class GraphMidway(Graph):
 
 def _derivative_of(result_name: str) -> str:
     return f"∂{printable(result_name, 10)}/∂(this)"
-
-
-def same(a: float, b: float) -> bool:
-    """Equal, where a nan equals a nan."""
-    return a == b or (math.isnan(a) and math.isnan(b))
-
-
-def refuse_two_numbers(name: str, first: float, second: float) -> None:
-    """One box cannot show a Value that was changed while the graph was being built."""
-    if not same(first, second):
-        raise ValueError(
-            f"{name} was {first!r} in one part of this graph and {second!r} in another, so no "
-            "picture of it is true: compute the result again from the present numbers"
-        )
 
 
 CHANGED_SINCE = (

@@ -3,26 +3,26 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from micrograd_mlp.graph.network import Input, LayerInGraph
 from micrograd_mlp.graph.text import printable
 
-from ..scene import Line, Place
+from ..scene import Place, Row
 from .network_scene import NetworkScene
 from .numerals import trouble_with
-from .stages import Input, Stage
 
 
 class LayerLevel(NetworkScene):
     level = "layer"
 
-    def add_stage(self, stage: Stage) -> None:
-        sources = [source for sources in stage.sources for source in sources]
+    def add_layer(self, layer: LayerInGraph) -> None:
+        sources = [source for sources in layer.sources for source in sources]
         inputs = [s for s in sources if isinstance(s, Input) and s not in self.boxes]
         if inputs:
             self._add_inputs(inputs)
 
-        tag, units, numbers = stage.tag, stage.units, self.numbers
+        tag, units, numbers = layer.tag, layer.units, self.numbers
         role = "result" if any(map(self.is_result, units)) else "layer"
-        activation = printable(stage.activation) if stage.is_activated else "sums"
+        activation = printable(tag.activation) if layer.is_activated else "sums"
         box = self.scene.add_box(role, f"layer {tag.number}: {activation}")
         self.boxes.update(dict.fromkeys(units, box))
         self.connect(sources, box, indirect=False)
@@ -39,23 +39,28 @@ class LayerLevel(NetworkScene):
         if sums:
             grads["z"] = _mean_gradient(list(map(self.grad, sums)))
 
-        box.lines = [Line(f"{len(stage.sources):,} → {tag.width if sums else len(units):,}")]
+        box.rows = [Row(f"{len(layer.sources):,} → {tag.width if sums else len(units):,}")]
         is_given = {"w": all(weight.op is None for weight in weights)}
-        box.lines += [
-            Line(f"|{of}|", numbers.value(x, computed=not is_given.get(of)))
+        box.rows += [
+            Row(f"|{of}|", numbers.value(x, computed=not is_given.get(of)))
             for of, x in sizes.items()
         ]
         if numbers.grads:
-            box.lines += [Line(f"|∇{of}|", grad=numbers.grad(x)) for of, x in grads.items()]
-        troubles = Counter(trouble_with(stage.activation.kind, unit.outputs) for unit in units)
+            box.rows += [Row(f"|∇{of}|", grad=numbers.grad(x)) for of, x in grads.items()]
+        troubles = Counter(
+            trouble_with(tag.activation.kind, [z.out for z in unit.sums])
+            for unit in units
+            if unit.outputs
+        )
         trouble = "".join(f"{count:,} {kind}" for kind, count in troubles.items() if kind)
         biases = [unit.were[-1] for unit in units]
         box.flag = numbers.flag([*sizes.values(), *biases], grads.values(), trouble)
 
-        members = [f.output for unit in units for f in unit.firings if f.output is not None]
+        members = [f.activated for u in units for f in u.firings if f.activated is not None]
         members += [*sums, *weights, *(unit.parameters[-1] for unit in units)]
         self.scene.places.update(dict.fromkeys(members, Place(box.handle)))
-        if stage is self.stages.layers[0]:
+        if layer is self.network.layers[0]:
+            self.scene.omits = "the weights"
             self.scene.notes.append(
                 "Each number is a mean size in its layer: of the weights w, the weighted sums z "
                 "or the activations a."
@@ -68,7 +73,7 @@ class LayerLevel(NetworkScene):
         box = self.scene.add_box("operation" if computed else "input", name)
         if values:
             size = _mean_size([was for entering in inputs for was in entering.were])
-            box.lines = [Line("|x|", self.numbers.value(size, computed))]
+            box.rows = [Row("|x|", self.numbers.value(size, computed))]
             box.flag = self.numbers.flag([size], [])
         self.boxes.update(dict.fromkeys(inputs, box))
         self.scene.places.update(dict.fromkeys(values, Place(box.handle)))

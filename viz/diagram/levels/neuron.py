@@ -4,99 +4,106 @@ from collections.abc import Sequence
 
 from micrograd_mlp.engine import Value
 from micrograd_mlp.engine.functions import Constant
-from micrograd_mlp.engine.ops import SIGMOID
+from micrograd_mlp.graph.network import Input, LayerInGraph, Unit, class_name
 from micrograd_mlp.graph.text import printable
+from micrograd_mlp.nn.parameter import Parameter, own_label
 
-from ..scene import Box, Line, Place, place_of
-from .network_scene import NetworkScene
+from ..scene import Box, Caption, Place, Row, place_of
+from .network_scene import NetworkScene, layer_name
 from .numerals import trouble_with
-from .stages import Input, Stage, Unit
 
 
 class NeuronLevel(NetworkScene):
     level = "neuron"
 
-    def add_stage(self, stage: Stage) -> None:
-        for source in (source for sources in stage.sources for source in sources):
+    def add_layer(self, layer: LayerInGraph) -> None:
+        for source in (source for sources in layer.sources for source in sources):
             if isinstance(source, Input) and source not in self.boxes:
-                self._add_input(source, stage)
-        if stage.tag.depth > 1:
-            is_last = stage.tag.number == stage.tag.depth
-            hidden = "hidden layer" if stage.tag.depth == 2 else f"hidden layer {stage.tag.number}"
-            self.scene.captions[stage] = "output layer" if is_last else hidden
-        for unit in stage.units:
-            self._add_unit(unit, stage)
-            self._add_weights(unit, stage)
+                self._add_input(source, layer)
+        activation = layer.tag.activation
+        alpha = "" if activation.alpha is None else f", {self.numbers.text(activation.alpha)}"
+        bends = activation.kind != "linear" and layer.is_activated
+        function = f"{printable(activation.name)}(z{alpha})" if bends else "z"
+        self.scene.captions[layer] = Caption(layer_name(layer.tag), function)
+        for unit in layer.units:
+            self._add_unit(unit, layer, function)
+            self._add_weights(unit, layer)
 
-    def _add_input(self, entering: Input, stage: Stage) -> None:
+    def _add_input(self, entering: Input, layer: LayerInGraph) -> None:
         values, were = entering.values, entering.were
         computed = any(value.op is not None for value in values)
-        name = self.name(values[0] if values else None, f"x{entering.number}")
+        name = self.name(values[0] if values else None, entering.name)
         role = "operation" if computed else "input"
-        box = self.scene.add_box(role, name, column=(stage, "inputs"))
-        self.boxes[entering] = box
-        if len(values) == 1:
-            self.stacked(box, values[0], were[0], [z for unit in stage.units for z in unit.sums])
-        elif values:
-            box.lines = [Line(value=self.numbers.span(were, computed))]
+        box = self.boxes[entering] = self.scene.add_box(role, name, column=(layer, "inputs"))
+        if self._is_a_range(values):
+            box.rows = [Row(value=self.numbers.span(were, computed))]
             box.flag = self.numbers.flag(were, [])
             self.scene.places.update(dict.fromkeys(values, Place(box.handle)))
+        elif values:
+            self.stacked(box, values[0], were[0], [z for unit in layer.units for z in unit.sums])
+            self.scene.places.update(dict.fromkeys(values, self.scene.places[values[0]]))
+        if computed:
+            self.scene.omits = f"how {name} is computed"
         self.connect(entering.fed_by, box, indirect=True)
 
-    def _add_unit(self, unit: Unit, stage: Stage) -> None:
-        activation, firings, sums = stage.activation, unit.firings, unit.sums
-        name = self.name(firings[0].output if firings else None, unit.tag.name)
+    def _add_unit(self, unit: Unit, layer: LayerInGraph, function: str) -> None:
+        firings, sums = unit.firings, unit.sums
+        name = self.name(firings[0].output if firings else None, unit.name)
         role = "result" if self.is_result(unit) else "neuron"
-        bends = activation.kind != "linear" and stage.is_activated
-        function = f"{printable(activation.name)}(z)" if bends else "z"
-        box = self.boxes[unit] = self.scene.add_box(role, name, function, column=stage)
-
-        outputs = [f.output for f in firings if f.output is not None and f.output is not f.z]
-        lines = []
+        box = self.boxes[unit] = self.scene.add_box(role, name, function, column=layer)
+        box.detail = class_name(unit.tag)
         if unit.has_bias:
-            lines.append(self._parameter_line("b", unit.parameters[-1], unit.were[-1], unit))
-            self.scene.places[unit.parameters[-1]] = place_of(box, *lines)
+            bias = self._parameter_row(unit, -1, "b", "b")._replace(symbol="b")
+            box.rows.append(bias)
+            self.scene.places[unit.parameters[-1]] = place_of(box, bias)
+        outputs = [f.activated for f in firings if f.activated not in (None, f.z)]
+        in_graph = [f.output for f in firings if f.output is not None]
         if sums:
-            lines.append(self._line(box, "z", sums, [z.out for z in sums]))
-        if outputs:
-            lines.append(self._line(box, "a", outputs, [a.out for a in outputs]))
-        elif sums and activation.kind == "sigmoid":  # bce went on from z, so no gradient came by
-            lines.append(self._line(box, "a", [], [SIGMOID.forward(z.out) for z in sums]))
-        box.lines = lines
-        computed = [*sums, *outputs]
+            box.rows.append(self._row(box, "z", sums, has_gradient=True))
+        if outputs:  # where a loss went on from z, no gradient came by
+            box.rows.append(self._row(box, "a", outputs, has_gradient=bool(in_graph)))
         box.flag = self.numbers.flag(
-            [*unit.were, *(value.out for value in computed)],
-            map(self.grad, [*unit.parameters, *computed]),
-            trouble_with(activation.kind, unit.outputs),
+            [*unit.were, *(value.out for value in (*sums, *outputs))],
+            map(self.grad, [*unit.parameters, *sums, *in_graph]),
+            trouble_with(layer.tag.activation.kind, [z.out for z in sums] if outputs else []),
         )
 
-    def _line(self, box: Box, label: str, values: Sequence[Value], were: Sequence[float]) -> Line:
-        if len(were) > 1:
+    def _is_a_range(self, values: Sequence[Value]) -> bool:
+        return len(values) > 1 and self.graph is not None and self.graph.shows_ranges
+
+    def _row(self, box: Box, symbol: str, values: Sequence[Value], has_gradient: bool) -> Row:
+        if self._is_a_range(values):
             self.scene.places.update(dict.fromkeys(values, Place(box.handle)))
-            return Line(label, self.numbers.span(were, computed=True))
-        number = self.numbers.value(were[0], computed=True)
-        if not values:
-            return Line(label, number)
-        line = Line(label, number, self.numbers.grad(self.grad(values[0])))
-        self.scene.places[values[0]] = place_of(box, line)
-        return line
+            return Row(symbol, self.numbers.span([v.out for v in values], computed=True))
+        grad = self.numbers.grad(self.grad(values[0])) if has_gradient else None
+        row = Row(symbol, self.numbers.value(values[0].out, computed=True), grad, symbol)
+        self.scene.places.update(dict.fromkeys(values, place_of(box, row)))
+        return row
 
-    def _parameter_line(self, label: str, parameter: Value, was: float, unit: Unit) -> Line:
-        number = self.numbers.value(was, computed=parameter.op is not None)
+    def _parameter_row(self, unit: Unit, index: int, part: str, usual: str) -> Row:
+        """`part` is `w2` or `b`, and `usual` its label unless it has a name from elsewhere."""
+        parameter = unit.parameters[index]
+        name = own_label(parameter) or self.names.get(parameter, "")
+        if isinstance(parameter, Parameter):  # one that is shared keeps the name of its first place
+            name = name or self.first_places.setdefault(parameter, unit.tag.name_of(part))
+        is_usual = name in ("", unit.tag.name_of(part))
+        if parameter.op is not None:
+            self.scene.omits = f"how {unit.tag.name_of(part)} is computed"
+        number = self.numbers.value(unit.were[index], computed=parameter.op is not None)
         grad = self.numbers.grad(self.grad(parameter, unit.sums))
-        return Line(label, number, None if isinstance(parameter, Constant) else grad)
+        label, symbol = (usual, part) if is_usual else (printable(name),) * 2
+        return Row(label, number, None if isinstance(parameter, Constant) else grad, symbol)
 
-    def _add_weights(self, unit: Unit, stage: Stage) -> None:
+    def _add_weights(self, unit: Unit, layer: LayerInGraph) -> None:
         wires = []
-        for weight, was, sources in zip(unit.parameters, unit.were, stage.sources, strict=False):
-            edges = []
+        for index, sources in enumerate(layer.sources):
+            weight, part, edges = unit.parameters[index], f"w{index + 1}", []
             is_asked = weight.op is not None and self.numbers.blank == "all"
             for source in sources:
-                line = self._parameter_line(printable(weight.label or "w"), weight, was, unit)
-                edge = self.scene.add_edge(
-                    self.boxes[source], self.boxes[unit], line=line, weight=0.0 if is_asked else was
-                )
-                self.scene.places[weight] = place_of(edge, line)
+                row = self._parameter_row(unit, index, part, unit.tag.name_of(part))
+                size = 0.0 if is_asked else unit.were[index]
+                edge = self.scene.add_edge(self.boxes[source], self.boxes[unit], row, size)
+                self.scene.places[weight] = place_of(edge, row)
                 edges.append(edge.handle)
             wires.append(tuple(edges))
         self.scene.wires.update(dict.fromkeys(unit.sums, (*wires, *wires, ())))

@@ -2,16 +2,16 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
 
-from micrograd_mlp.graph.text import MINUS, number
+from micrograd_mlp.graph.text import MINUS, number, printable
+from micrograd_mlp.nn.activations import saturated
 
 from ...style import text_width
-from ..scene import Number
+from ..scene import Box, Number, Row
 
-BLANK, UNKNOWN, NOT_FINITE = "_______", "?", "not finite"
-_SATURATED_BEYOND = {"tanh": (-0.98, 0.98), "sigmoid": (0.01, 0.99)}  # 4% of the steepest slope
+BLANK, UNKNOWN, NOT_FINITE, WRONG = "_________", "?", "not finite", "wrong"
 
 
 @dataclass
@@ -21,6 +21,8 @@ class Numbers:
     digits: int
     blank: str | None
     grads: bool
+    marked: dict[int, str] = field(default_factory=dict)
+    """The Values to show as wrong, by `id`, each with its note."""
 
     def __post_init__(self) -> None:
         self._serial = count()
@@ -35,6 +37,11 @@ class Numbers:
     def grad(self, x: float | None) -> Number | None:
         """A gradient, where None is one that is not known yet."""
         return self._number("g", x, hidden=self.blank is not None) if self.grads else None
+
+    def rows(self, x: float, gradient: float | None, computed: bool) -> list[Row]:
+        """A Value's number, and under it its gradient."""
+        value, grad = self.value(x, computed), self.grad(gradient)
+        return [Row(value=value), *([Row(grad=grad)] if grad else [])]
 
     def span(self, xs: Sequence[float], computed: bool) -> Number:
         """The range of a number over a batch."""
@@ -55,6 +62,12 @@ class Numbers:
         shown = [*values, *filter(None, grads if self.grads and not self.blank else ())]
         return trouble if all(map(math.isfinite, shown)) else NOT_FINITE
 
+    def mark(self, box: Box, value: object) -> None:
+        """Show the box as wrong, if its Value is one of those marked."""
+        if (note := self.marked.get(id(value))) is not None:
+            box.flag = WRONG
+            box.rows += [Row(printable(note))] if note else []
+
     def _number(self, kind: str, x: float | None, hidden: bool) -> Number:
         if hidden:
             text, exact = BLANK, ""
@@ -63,14 +76,11 @@ class Numbers:
         return Number(f"{kind}{next(self._serial)}", text, exact, _room(self.digits))
 
 
-def trouble_with(activation: str, outputs: Sequence[float]) -> str:
-    """Whether a unit is dead or saturated in each of these outputs. One sample proves little."""
-    if outputs and activation == "relu" and not any(outputs):
-        return "dead" if len(outputs) > 1 else "dead here"
-    if outputs and activation in _SATURATED_BEYOND:
-        low, high = _SATURATED_BEYOND[activation]
-        return "saturated" if all(a < low or a > high for a in outputs) else ""
-    return ""
+def trouble_with(activation: str, sums: Sequence[float]) -> str:
+    """Whether a unit is dead or saturated at each of these sums. One sample proves little."""
+    if sums and activation == "relu" and all(z <= 0 for z in sums):
+        return "dead" if len(sums) > 1 else "dead here"
+    return "saturated" if sums and all(saturated(activation, z) for z in sums) else ""
 
 
 def _room(digits: int) -> float:

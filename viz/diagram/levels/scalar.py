@@ -7,14 +7,17 @@ from micrograd_mlp.engine import Value
 from micrograd_mlp.engine.functions import Constant
 from micrograd_mlp.engine.ops import DOT
 from micrograd_mlp.graph.formulas import PRODUCT, Formula, atom, formula
+from micrograd_mlp.graph.loss import loss_in
 from micrograd_mlp.graph.names import name_values
+from micrograd_mlp.graph.network import class_name, refuse_two_numbers, same
 from micrograd_mlp.graph.structure import open_sum
 from micrograd_mlp.graph.text import MINUS
 from micrograd_mlp.nn.module import made_unique
 from micrograd_mlp.nn.parameter import Parameter
 
-from ..scene import Box, Group, Line, Product, Scene, place_of
-from .graph import CHANGED_SINCE, Graph, refuse_two_numbers, same
+from ..scene import Box, Group, Product, Scene, place_of
+from .graph import CHANGED_SINCE, Graph
+from .loss_rows import add_loss_rows
 from .numerals import Numbers, trouble_with
 from .subgraph import operands_of
 
@@ -53,6 +56,11 @@ class _Builder:
             self._add_node(node)
         for leaf in lone:
             self._box_of(leaf)
+        for node in nodes:
+            if loss := loss_in(node):
+                add_loss_rows(self.scene, self.boxes[node], loss, numbers)
+        for value, box in self.boxes.items():
+            numbers.mark(box, value)
         self._stand_leaves_beside()
         self._group()
         self._add_notes(len(nodes))
@@ -111,12 +119,11 @@ class _Builder:
         return box
 
     def _fill(self, box: Box, key: Value | Product, x: float, grad: float | None) -> None:
-        op = None if isinstance(key, Product) else key.op
-        box.lines = [Line(value=self.numbers.value(x, isinstance(key, Product) or op is not None))]
-        if gradient := self.numbers.grad(grad):
-            box.lines.append(Line(grad=gradient))
-        box.flag = self.numbers.flag([x], [grad], trouble_with(op.name if op else "", [x]))
-        self.scene.places[key] = place_of(box, *box.lines)
+        computed = isinstance(key, Product) or key.op is not None
+        box.rows = self.numbers.rows(x, grad, computed)
+        trouble = trouble_with(key.op.name, key.held) if isinstance(key, Value) and key.op else ""
+        box.flag = self.numbers.flag([x], [grad], trouble)
+        self.scene.places[key] = place_of(box, *box.rows)
 
     def _role(self, value: Value) -> str:
         if isinstance(value, Constant):
@@ -160,6 +167,7 @@ class _Builder:
             if z in self.firings:
                 group.column, firing = self.firings[z]
                 neurons[group] = "neuron" if firing.unit.alone else f"neuron {firing.unit.name}"
+                neurons[group] += f": {name}" if (name := class_name(firing.unit)) else ""
                 if firing.output is not None and self.users[z] == [firing.output]:
                     output = self.boxes[firing.output]
                     others = [self.boxes.get(v) for v in firing.output.inputs if v is not z]
@@ -173,12 +181,14 @@ class _Builder:
         if any(not same(value.data, was) for value, was in self.was.items()):
             scene.notes.append(CHANGED_SINCE)
         left_out = len(graph.nodes) - nodes_shown
+        if any(box.role == "left out" for box in scene.boxes):
+            scene.omits = "a part of the graph"
         if left_out:
             scene.notes.append(
                 f"This is {nodes_shown:,} of {len(graph.nodes):,} operations: {left_out:,} "
                 "are left out. To see another part, use draw(result, around=value)."
             )
-        elif any(box.role == "left out" for box in scene.boxes):
+        elif scene.omits:
             scene.notes.append(
                 "Some operands are left out. To see one, use draw(result, around=value)."
             )

@@ -19,7 +19,7 @@ from ...style import (
     WIRE,
 )
 from ..layout.cards import NABLA, in_full
-from ..scene import Box, Edge, Line, Scene
+from ..scene import Box, Edge, Row, Scene
 
 
 def to_dot(scene: Scene, direction: str) -> Any:
@@ -49,14 +49,14 @@ def to_dot(scene: Scene, direction: str) -> Any:
 def _add_box(dot: Any, box: Box) -> None:
     look = LOOKS[box.role]
     is_dark = look.ink == PAPER
-    rows = [f"<b>{_text(box.title)}</b>", *map(_line, box.lines)]
+    rows = [f"<b>{_text(box.title)}</b>", *map(_row, box.rows)]
     if box.flag:
         rows.append(f'<font color="{ALARM}">{box.flag}</font>')
     style = ["filled", *["rounded"] * (look.radius > 2), *["dashed"] * bool(look.dash)]
     dot.node(
         box.handle,
         label=f"<{'<br/>'.join(rows)}>",
-        tooltip=_tooltip("; ".join([box.title, *map(in_full, box.lines)])),
+        tooltip=_tooltip("; ".join([box.title, *map(in_full, box.rows)])),
         style=",".join(style),
         color=look.stroke,
         fillcolor=PAPER if is_dark else look.fill,
@@ -65,15 +65,15 @@ def _add_box(dot: Any, box: Box) -> None:
 
 
 def _edge_attributes(edge: Edge) -> dict[str, str]:
-    if edge.line is None or edge.weight is None:
+    if edge.row is None or edge.weight is None:
         return {"style": "dotted"} if edge.indirect else {}
     sign = {"color": NEGATIVE, "style": "dashed"} if edge.weight < 0 else {"color": POSITIVE}
-    return {"label": f"<{_line(edge.line)}>", "tooltip": _tooltip(in_full(edge.line)), **sign}
+    return {"label": f"<{_row(edge.row)}>", "tooltip": _tooltip(in_full(edge.row)), **sign}
 
 
-def _line(line: Line) -> str:
-    value = _text(" ".join(filter(None, [line.label, line.value and line.value.text])))
-    grad = f'<font color="{GRADIENT}">{NABLA}{line.grad.text}</font>' if line.grad else ""
+def _row(row: Row) -> str:
+    value = _text(" ".join(filter(None, [row.label, row.value and row.value.text])))
+    grad = f'<font color="{GRADIENT}">{NABLA}{row.grad.text}</font>' if row.grad else ""
     return " ".join(filter(None, [value, grad]))
 
 

@@ -1,4 +1,4 @@
-"""Puts a picture together: the paper, the groups, the edges, the cards, and the legend."""
+"""Puts a picture together: the paper, what the layout has placed on it, and the legend."""
 
 from collections.abc import Iterator
 from math import ceil
@@ -10,92 +10,68 @@ from ...style import (
     MARGIN,
     MUTED,
     NEGATIVE,
-    PANEL,
+    NEGATIVE_DASH,
     PAPER,
     POSITIVE,
     RULE,
     text_width,
+    tint,
     wrapped,
 )
-from ..layout.arrows import NEGATIVE_DASH, Arrows
-from ..layout.positions import Placement
-from ..marks import Drawing, Mark, Part, Path, Rect, Run, Text
+from ..marks import Drawing, Layout, Mark, Part, Path, Rect, Run, Text
 from ..scene import Scene
 
 _LEAST_WIDTH = 460
-_ROW = LINE_HEIGHT + 4
+_ROW = LINE_HEIGHT + 3
 
 
-def paint(placement: Placement) -> Drawing:
+def paint(layout: Layout, legend: bool) -> Drawing:
     """The drawing. Its origin is the graph's top left corner, so the margins lie below zero."""
-    scene = placement.scene
-    width = max(placement.width, _LEAST_WIDTH)
-    left = (placement.width - width) / 2
-    captions = list(_captions(placement))
-    top = min([0, *(text.y - LINE_HEIGHT / 2 for text in captions)])
-    legend = _legend(scene, left, placement.height + MARGIN, width)
-    bottom = max(
-        [placement.height, *(m.y + LINE_HEIGHT / 2 for m in legend if isinstance(m, Text))]
-    )
-
-    paper = Rect(
-        round(left - MARGIN),
-        round(top - MARGIN),
-        ceil(width + 2 * MARGIN),
-        ceil(bottom - top + 2 * MARGIN),
-        10,
-        PAPER,
-    )
-    parts = [
-        Part("paper", [paper]),
-        *_frames(placement),
-        Part("captions", captions),
-        *Arrows(placement).parts(),
-        *(part for card in placement.cards.values() for part in card.parts()),
-        Part("legend", legend),
-    ]
+    scene, (paper, marks) = layout.scene, paper_and_legend(layout, legend)
+    parts = [Part("paper", [paper]), *layout.parts, Part("legend", marks)]
     results = ", ".join(box.name for box in scene.boxes if box.role == "result") or "a Value"
     return Drawing(paper, parts, f"How {results} is computed, at the {scene.level} level")
 
 
-def _frames(placement: Placement) -> Iterator[Part]:
-    for group in placement.scene.groups:
-        block = placement.block[group.total]
-        x, y = placement.turn(placement.start(block))
-        frame = Rect(x, y, *placement.turn((block.length, block.breadth)), 12, PANEL, RULE)
-        yield Part("cluster", [frame, Text(x + 12, y + 16, [Run(group.label, MUTED, bold=True)])])
-
-
-def _captions(placement: Placement) -> Iterator[Text]:
-    """The name of each layer, above its first neuron."""
-    waiting = dict(placement.scene.captions) if placement.direction == "LR" else {}
-    for box, card in placement.cards.items():
-        if caption := waiting.pop(box.column, None):
-            yield Text(card.x + card.width / 2, -26, [Run(caption, MUTED, bold=True)], "middle")
+def paper_and_legend(layout: Layout, legend: bool) -> tuple[Rect, list[Mark]]:
+    legend = legend and layout.scene.level != "architecture"
+    width = max(layout.width, _LEAST_WIDTH * legend)
+    left = (layout.width - width) / 2
+    marks = _legend(layout.scene, left, layout.height + 14, width) if legend else []
+    bottom = max([layout.height, *(m.y + LINE_HEIGHT / 2 for m in marks if isinstance(m, Text))])
+    size = ceil(width + 2 * MARGIN), ceil(bottom - layout.top + 2 * MARGIN)
+    return Rect(round(left - MARGIN), round(layout.top - MARGIN), *size, 10, PAPER), marks
 
 
 def _legend(scene: Scene, left: float, top: float, width: float) -> list[Mark]:
+    """The keys and then the notes, as many to a line as fit."""
     marks: list[Mark] = [Path((left, top), [((left + width, top),)], stroke=RULE, thickness=1)]
-    x, y = left, top + _ROW - 2
-    for swatch, word in _keys(scene):
-        room = 30 + text_width(word)
-        if x + room > left + width:
+    items: list[tuple[Rect | Path | None, Run]] = [(k, Run(w, MUTED)) for k, w in _keys(scene)]
+    for note, colour in [(scene.gradient_note, GRADIENT), *((n, MUTED) for n in scene.notes)]:
+        items += [(None, Run(line, colour)) for line in wrapped(note, width) if line]
+    x, y = left, top + _ROW - 3
+    for swatch, run in items:
+        indent = 0 if swatch is None else 30
+        room = indent + text_width(run.text)
+        if x > left and x + room > left + width:
             x, y = left, y + _ROW
         if isinstance(swatch, Rect):
             marks.append(swatch._replace(x=x, y=y - swatch.height / 2))
-        else:
+        elif swatch is not None:
             marks.append(swatch._replace(start=(x, y), steps=[((x + 24, y),)]))
-        marks.append(Text(x + 30, y, [Run(word, MUTED)]))
+        marks.append(Text(x + indent, y, [run]))
         x += room + 18
-    lines = [Run(scene.gradient_note, GRADIENT)] if scene.gradient_note else []
-    lines += [Run(line, MUTED) for note in scene.notes for line in wrapped(note, width)]
-    return marks + [Text(left, y + row * _ROW, [line]) for row, line in enumerate(lines, 1)]
+    return marks
 
 
 def _keys(scene: Scene) -> Iterator[tuple[Rect | Path, str]]:
-    roles = {box.role for box in scene.boxes}
+    if scene.level == "matrix":
+        yield Rect(0, 0, 24, 15, 0, tint(POSITIVE, 0.3)), "positive weight"
+        yield Rect(0, 0, 24, 15, 0, tint(NEGATIVE, 0.3)), "negative"
+        return
+    roles = {box.role for box in scene.boxes} - {"left out"}
     for role, look in LOOKS.items():
-        if role in roles and role != "left out":
+        if role in roles:
             yield (
                 Rect(0, 0, 24, 15, look.radius / 2.3, look.fill, look.stroke, dash=look.dash),
                 role,
