@@ -89,8 +89,11 @@ def test_no_text_overlaps_with_any_option(measure):
     labels = ["W" * 60, "Щш@%—", "illi", "θ₁ + 重み", "a long label with many words in it"]
     pictures = [draw(backward(sum(Value(0.0, label=label).log() for label in labels)))]
     pictures += [draw(random_graph(random.Random(seed), 8), "scalar") for seed in range(4)]
-    for level in ("scalar", "neuron", "layer"):
-        for options in ({"direction": "TB"}, {"digits": 1}, {"digits": 17}, {"blank": "all"}):
+    for options in ({"direction": "TB"}, {"digits": 1}, {"digits": 17}):
+        for level in ("scalar", "neuron", "layer"):
             pictures += [draw(y, level, **options), draw(xor_loss(small_net()), level, **options)]
+        pictures.append(draw(y, "matrix", **options))
+    for level in ("scalar", "neuron", "matrix"):
+        pictures += [draw(y, level, blank="all", handwriting=roomy) for roomy in (False, True)]
     for picture in pictures:
         assert measure(picture, column="max-content")["faults"] == []

@@ -70,7 +70,7 @@ def draw(
     if names is not None and not isinstance(names, Mapping):
         raise TypeError(f"names must be a dict from Values to names, but got {describe(names)}")
 
-    notes = (
+    notes: list[tuple[Any, str]] = (
         list(mark.items()) if isinstance(mark, Mapping) else [] if mark is None else [(mark, "")]
     )
     numbers = Numbers(int(digits), blank, grads is None or grads, {id(v): n for v, n in notes})

@@ -40,8 +40,7 @@ class _Grids:
     def __init__(self, scene: Scene, canvas: Canvas, compact: bool) -> None:
         self.scene, self.canvas, self.compact = scene, canvas, compact
         self.marks: dict[Box | Edge, list[Mark]] = defaultdict(list)
-        self.copies: list[Part] = []
-        self.headings: list[Mark] = []
+        self.unowned: list[Mark] = []
         self.x = self.y = self.width = 0.0
         self.weights: dict[Box, list[Edge]] = defaultdict(list)
         for edge in scene.edges:
@@ -60,8 +59,7 @@ class _Grids:
 
     def parts(self) -> Iterator[Part]:
         yield from (part_of(owner, marks) for owner, marks in self.marks.items())
-        yield from self.copies
-        yield Part("captions", self.headings)
+        yield Part("grids", self.unowned)
 
     def _layer(self, caption: Caption, units: list[Box]) -> None:
         """A title, the inputs' names, the inputs, and then a line for each neuron."""
@@ -121,7 +119,7 @@ class _Grids:
 
     def _gradients(self, units: list[Box], *vectors: dict[Box, Row]) -> None:
         """Beside the layer if the page is wide enough, and otherwise below it."""
-        b, z, a = ([[_gradient(u, rows.get(u)) for u in units]] for rows in vectors)
+        b, z, a = ([[_gradient(None, rows.get(u)) for u in units]] for rows in vectors)
         by_input = zip(*(self.weights[unit] for unit in units), strict=True)
         W = [[_gradient(edge, edge.row) for edge in edges] for edges in by_input]
         grids = {"∇a": a, "δ = ∇z": z} | ({} if self.compact else {"∇W": W, "∇b": b})
@@ -153,7 +151,9 @@ class _Grids:
             runs = [*label, *value_runs(row.value), *grad_runs(row.grad)]
             marks.append(Text(self.x + _GAP, self.y + line / 2, runs))
             self._move(_GAP + room)
-        self.y += line + _BETWEEN_LAYERS
+        self.y += line
+        marks.insert(0, Rect(0, top, self.width, self.y - top, 6))  # its outline
+        self.y += _BETWEEN_LAYERS
 
     def _value(self, owner: Box | Edge, row: Row | None) -> _Cell:
         if row is None or row.value is None:
@@ -172,7 +172,7 @@ class _Grids:
         for cells in columns:
             self._column(cells, self.y, width=width_of([heading]) / len(columns))
         middle = self.y - self.canvas.row_height / 2 - 2
-        self.headings.append(Text((left + self.x) / 2, middle, [heading], "middle"))
+        self.unowned.append(Text((left + self.x) / 2, middle, [heading], "middle"))
         self._brackets(left, len(columns[0]))
 
     def _column(
@@ -181,7 +181,7 @@ class _Grids:
         line, width = self.canvas.row_height, max(width, *(cell.width for cell in cells))
         x = self.x + (width - _PAD if anchor == "end" else _PAD)
         for index, cell in enumerate(cells):
-            marks = self.headings if cell.owner is None else self.marks[cell.owner]
+            marks = self.unowned if cell.owner is None else self.marks[cell.owner]
             if cell.fill != "none":
                 marks.append(Rect(self.x, top + index * line, width, line, 0, cell.fill))
             if cell.runs:
@@ -192,16 +192,16 @@ class _Grids:
         top, bottom = self.y, self.y + rows * self.canvas.row_height
         for x, tip in ((left, left + 4), (self.x, self.x - 4)):
             corners = [((x, top),), ((x, bottom),), ((tip, bottom),)]
-            self.headings.append(Path((tip, top), corners, stroke=INK, thickness=1.1))
+            self.unowned.append(Path((tip, top), corners, stroke=INK, thickness=1.1))
 
     def _sign(self, sign: str, rows: int) -> None:
         runs, middle = [Run(sign)], self.y + rows * self.canvas.row_height / 2
         room = width_of(runs) + 2 * _PAD + 4
-        self.headings += [Text(self.x + room / 2, middle, runs, "middle")] if sign else []
+        self.unowned += [Text(self.x + room / 2, middle, runs, "middle")] if sign else []
         self._move(room)
 
     def _write(self, runs: list[Run], top: float, at: float = 0) -> None:
-        self.headings.append(Text(at, top + self.canvas.row_height / 2, runs))
+        self.unowned.append(Text(at, top + self.canvas.row_height / 2, runs))
         self.width = max(self.width, at + width_of(runs))
 
     def _move(self, distance: float) -> None:
@@ -214,7 +214,7 @@ def _words(owner: Box | Edge | None, text: str) -> _Cell:
     return _Cell(owner, runs, width_of(runs) + 2 * _PAD)
 
 
-def _gradient(owner: Box | Edge, row: Row | None) -> _Cell:
+def _gradient(owner: Edge | None, row: Row | None) -> _Cell:
     grad = row.grad if row else None
     return _Cell(owner, grad_runs(grad)[1:], _room(grad) if grad else 0)
 

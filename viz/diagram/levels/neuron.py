@@ -51,7 +51,8 @@ class NeuronLevel(NetworkScene):
         name = self.name(firings[0].output if firings else None, unit.name)
         role = "result" if self.is_result(unit) else "neuron"
         box = self.boxes[unit] = self.scene.add_box(role, name, function, column=layer)
-        box.detail = class_name(unit.tag)
+        is_softmax = layer.tag.activation.kind == "softmax"
+        box.detail = class_name(unit.tag) or (f"class {unit.tag.number - 1}" if is_softmax else "")
         if unit.has_bias:
             bias = self._parameter_row(unit, -1, "b", "b")._replace(symbol="b")
             box.rows.append(bias)

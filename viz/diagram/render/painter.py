@@ -22,6 +22,7 @@ from ..marks import Drawing, Layout, Mark, Part, Path, Rect, Run, Text
 from ..scene import Scene
 
 _LEAST_WIDTH = 460
+_GRADIENT_NOTE = 370  # whatever it says, so that a sheet is the size of its answer
 _ROW = LINE_HEIGHT + 3
 
 
@@ -52,7 +53,7 @@ def _legend(scene: Scene, left: float, top: float, width: float) -> list[Mark]:
     x, y = left, top + _ROW - 3
     for swatch, run in items:
         indent = 0 if swatch is None else 30
-        room = indent + text_width(run.text)
+        room = indent + max(text_width(run.text), _GRADIENT_NOTE * (run.colour == GRADIENT))
         if x > left and x + room > left + width:
             x, y = left, y + _ROW
         if isinstance(swatch, Rect):

@@ -42,7 +42,7 @@ def to_png(drawing: Drawing) -> bytes:
             'save it as .svg or .pdf, or draw it with level="auto"'
         )
     file = io.BytesIO()
-    FigureCanvasAgg(_figure(drawing, scale)).print_png(file)
+    FigureCanvasAgg(_figure(drawing, scale)).print_png(file)  # type: ignore[no-untyped-call]
     return file.getvalue()
 
 
@@ -57,21 +57,22 @@ def to_pdf(drawings: Iterable[Drawing]) -> bytes:
 
 def _figure(drawing: Drawing, scale: float = 1) -> Figure:
     inches = drawing.bounds.width / 72, drawing.bounds.height / 72
-    figure = Figure(inches, dpi=72 * scale, facecolor="white", layout="none")
-    figure.add_artist(_Painter(drawing))
+    figure = Figure(inches, dpi=72 * scale, facecolor="white")
+    figure.set_layout_engine("none")
+    figure.add_artist(_Painter(drawing, scale))
     return figure
 
 
 class _Painter(Artist):
     """One artist for all the marks, which is several times quicker than one for each."""
 
-    def __init__(self, drawing: Drawing) -> None:
+    def __init__(self, drawing: Drawing, scale: float) -> None:
         super().__init__()
-        self.drawing = drawing
+        self.drawing, self.scale = drawing, scale
 
     def draw(self, renderer: RendererBase) -> None:
         x, y, _, height = self.drawing.bounds[:4]
-        scale = renderer.points_to_pixels(1.0)
+        scale = self.scale
         to_page = Affine2D().translate(-x, -y - height).scale(scale, -scale)
         from_top = Affine2D().translate(-x, -y).scale(scale)
         for mark in (mark for part in self.drawing.parts for mark in part.marks):
