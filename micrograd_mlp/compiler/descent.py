@@ -158,8 +158,8 @@ class Descent:
             self._machine, self._made_for, self._settings = machine, job, [None] * len(settings)
         for i, setting in enumerate(settings):
             if setting is not self._settings[i] and f"setting{i}" in machine.vectors:
-                is_vector = isinstance(setting, np.ndarray)
-                machine.vectors[f"setting{i}"][:] = setting[trace.places] if is_vector else setting
+                numbers = setting[trace.places] if isinstance(setting, np.ndarray) else setting
+                machine.vectors[f"setting{i}"][:] = numbers
                 self._settings[i] = setting
         trace.vector.read(out=machine.vectors["parameters"])
         return machine

@@ -53,7 +53,7 @@ class TracedNetwork:
         self,
         net: Module,
         loss: Loss | None,
-        function: Callable[..., Sequence[Any]],
+        function: Callable[..., list[Any]],
         tables: Sequence[Array],
         structure: Hashable,
     ) -> None:
@@ -117,7 +117,7 @@ class TracedNetwork:
 def trace_network(
     net: Module,
     loss: Loss | None,
-    function: Callable[..., Sequence[Any]],
+    function: Callable[..., list[Any]],
     tables: Sequence[Array],
     backend: str,
 ) -> TracedNetwork | PlainValues:

@@ -7,7 +7,18 @@ import numpy as np
 import pytest
 from support import need
 
-from micrograd_mlp import Value, batched, define_op, dot, losses, maximum, minimum, softmax
+from micrograd_mlp import (
+    Layer,
+    Value,
+    batched,
+    define_op,
+    dot,
+    losses,
+    maximum,
+    minimum,
+    predict,
+    softmax,
+)
 from micrograd_mlp.engine.functions import apply
 from micrograd_mlp.engine.op import BUILT_IN
 
@@ -174,6 +185,29 @@ def test_random_graphs(seed, backend):
 def test_a_sum_before_a_threshold_rounds_as_pythons_sum_does(backend):
     f = batched(lambda row: dot([1e16, 1.0, -1e16], row, -0.5).step(), backend)
     assert f([[1, 1, 1], [1, 0, 1]]).tolist() == [1, 0]
+
+
+@pytest.mark.parametrize("activation", ["step", "sign", "linear", "relu"])
+def test_decimal_sums_that_cancel_are_exactly_zero(activation, backend):
+    rng = np.random.default_rng(0)
+    tenths, biases = rng.integers(-9, 10, (20, 3)), rng.integers(-9, 10, 20)
+    points = np.array(list(itertools.product(range(-2, 4), repeat=3)))
+    exact = points @ tenths.T + biases
+    found = predict(
+        Layer.from_weights(tenths / 10, biases / 10, activation), points, backend=backend
+    )
+    expected = {"step": exact >= 0, "sign": np.where(exact >= 0, 1, -1), "relu": exact > 0}
+    assert (exact == 0).sum() > 50
+    np.testing.assert_array_equal(np.sign(found), expected.get(activation, np.sign(exact)))
+
+
+def test_whole_numbers_are_exact_and_a_dot_of_two_inputs_cancels_too(backend):
+    f = batched(lambda row: dot(row[:2], row[2:4], row[4]).step(), backend)
+    rows = [[0.2, 0.7, 1, 1, -0.9], [2.0**52, 2.0**52, 1, -1, -1], [0.2, 0.7, 1, 1, -0.9 - 1e-12]]
+    assert f(rows).tolist() == [1, 0, 0]
+    a = Value(0.3)
+    batched(lambda row: dot([a * row[0], a], row).relu(), backend).backward([[2, 3], [1, -1]])
+    assert a.grad == 3.5
 
 
 @pytest.mark.parametrize("rows", [[math.nan], [math.inf, 1, math.nan]])

@@ -99,7 +99,7 @@ def test_the_reason_names_the_line():
 
 
 @pytest.mark.parametrize("make", [random.Random, np.random.default_rng, np.random.RandomState])
-def test_a_private_generator_is_caught_even_if_it_seldom_matters_and_is_put_back(make):
+def test_a_private_generator_is_caught_even_if_it_seldom_matters(make):
     class Dropout:
         def __init__(self):
             self.rng = make(1)
@@ -141,13 +141,52 @@ def test_other_threads_are_not_watched_and_nothing_is_afterwards():
     assert a.data == 2.0
 
 
-def test_a_loop_of_predictions_warns_once():
-    net = Scaled(lambda x: math.sin(x[0]))
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("default")
-        for _ in range(3):
-            predict(net, X * 4)
-    assert len(caught) == 1
+@pytest.mark.parametrize("make", [random.Random, np.random.default_rng, np.random.RandomState])
+def test_a_generator_that_is_made_inside_without_a_seed(make):
+    with pytest.raises(TraceError, match="random"):
+        batched(lambda row: row[0] * (make().random() < 0.999), "compiled")(X)
+
+
+def test_a_draw_by_pytorch(torch):
+    with pytest.raises(TraceError, match="random"):
+        batched(lambda row: row[0] * (torch.rand(1).item() < 0.999), "compiled")(X)
+
+
+def test_a_function_that_begins_to_draw_or_to_read_later():
+    steps = [lambda x: 1.0]
+    f = batched(lambda row: row[0] * steps[0](row[1]), "compiled")
+    assert f(X).tolist() == [1, -2, 3]
+    for steps[0] in (lambda x: float(random.random() < 2), lambda x: float(x < 9)):
+        with pytest.raises(TraceError):
+            f(X)
+
+
+def test_no_row_runs_twice_when_batched_falls_back():
+    counter = itertools.count()
+    with pytest.warns(PlainValuesWarning):
+        assert batched(lambda row: row[0] + next(counter))([0, 0, 0, 0]).tolist() == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize("asked", ["auto", "scalar", "compiled"])
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda r: 1.0 if r[0] == r[1] else 0.0,
+        lambda r: 1.0 if r[0] + 1 != r[1] + 1 else 0.0,
+        lambda r: {1: 5.0}.get(r[0], 0.0),
+        lambda r: len(set(r)),
+        lambda r: r[:1].count(r[1]),
+    ],
+)
+def test_values_that_are_taken_for_their_numbers_are_refused(function, asked):
+    with pytest.raises(TypeError, match=r"use \.data"):
+        batched(function, asked)([[1, 1], [1, 2]])
+
+
+def test_reading_a_layers_weights_is_noticed():
+    net = MLP(2, [1], seed=0)
+    with pytest.raises(TraceError, match="reads"):
+        batched(lambda row: net(row) * net.layers[0].weights.sum(), "compiled")(X)
 
 
 class Scaled(Module):
@@ -177,8 +216,9 @@ def test_a_module_that_treats_its_inputs_as_floats(feature):
         history = fit(net, X, [1, 2, 3], epochs=5, backend=backend)
         return history, predict(net, X * 4, backend=backend).tolist()
 
-    with pytest.warns(PlainValuesWarning):
-        history, outputs = trained("auto")
+    with pytest.raises(TraceError):
+        trained("compiled")
+    history, outputs = trained("auto")
     expected_history, expected_outputs = trained("scalar")
     assert (history.loss, outputs) == (expected_history.loss, expected_outputs)
     assert history.backend == "scalar"

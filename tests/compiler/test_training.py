@@ -1,12 +1,15 @@
 """`fit` and `predict` on the compiled backends, against plain Values."""
 
 import _thread
+import ctypes
 import itertools
+import os
 import pickle
 import subprocess
 import sys
 import threading
 import time
+import types
 import warnings
 
 import numpy as np
@@ -213,9 +216,74 @@ from micrograd_mlp import MLP, datasets, fit
 print(fit(MLP(2, [2, 1], seed=0), *datasets.xor(), epochs=10**6, patience=1, lr=0).backend)
 fit(MLP(2, [2, 1]), *datasets.xor(), backend="native")
 """
-    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    run = run_script(script)
     assert run.stdout == "numpy\n"
     assert "pip install llvmlite" in run.stderr.splitlines()[-1]
+
+
+def run_script(script):
+    return subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, timeout=60
+    )
+
+
+def test_an_llvmlite_that_is_too_old_is_named_as_the_reason():
+    need("llvmlite")
+    run = run_script("""
+import llvmlite, llvmlite.binding
+llvmlite.__version__, llvmlite.binding.llvm_version_info = "0.43.0", (14, 0, 6)
+from micrograd_mlp import MLP, predict
+predict(MLP(1, [1]), [1], backend="native")
+""")
+    assert "0.43.0 is too old" in run.stderr.splitlines()[-1]
+    assert "--upgrade llvmlite" in run.stderr.splitlines()[-1]
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="this system has no fork")
+def test_a_fork_while_another_thread_compiles():
+    need("llvmlite")
+    run = run_script("""
+import os, signal, threading, time
+from micrograd_mlp import MLP, predict
+
+def compile_for(width):
+    predict(MLP(3, [width, width, 1]), [[1, 2, 3]], backend="native")
+
+predict(MLP(1, [1]), [1])
+thread = threading.Thread(target=lambda: [compile_for(width) for width in range(20, 26)])
+thread.start()
+for _ in range(3):
+    time.sleep(0.03)
+    if not os.fork():
+        signal.alarm(20)
+        compile_for(7)
+        os._exit(0)
+print([os.wait()[1] for _ in range(3)])
+""")
+    assert run.stdout == "[0, 0, 0]\n"
+
+
+def test_waiting_threads_yield_on_every_system(monkeypatch):
+    need("llvmlite")
+    from micrograd_mlp.compiler.backends.native import jit
+
+    kernel32 = types.SimpleNamespace(SwitchToThread=ctypes.c_void_p(1234))
+    monkeypatch.setattr(jit, "sys", types.SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(ctypes, "CDLL", {"kernel32": kernel32}.get)
+    assert jit._address_of_yield() == 1234
+
+
+def test_the_numpy_backend_needs_no_threads_fork_or_llvmlite():
+    run = run_script("""
+import _thread, os, sys, threading
+sys.modules["llvmlite"] = None
+vars(os).pop("fork", None), vars(os).pop("register_at_fork", None)
+threading.Thread.start = _thread.start_new_thread = None
+from micrograd_mlp import MLP, batched, datasets, fit, predict
+net, (X, y) = MLP(2, [8, 1], seed=0), datasets.moons(50)
+print(fit(net, X, y, validation=0.2).backend, (batched(net)(X) == predict(net, X)).all())
+""")
+    assert run.stdout == "numpy True\n", run.stderr
 
 
 def test_ctrl_c_keeps_the_epochs_that_were_done(backend):

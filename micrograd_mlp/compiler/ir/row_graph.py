@@ -6,7 +6,7 @@ from math import isnan
 from typing import Any
 
 from ...engine import Value, ops
-from ...engine.functions import Constant
+from ...engine.functions import Constant, as_value
 from ...engine.op import BUILT_IN
 from ..fallback import TraceError
 from .lowering import formula_of
@@ -75,9 +75,9 @@ def is_users(op: Any) -> bool:
     return BUILT_IN.get(op.name) is not op
 
 
-def _text(constant: Value | float) -> Hashable:
+def _text(constant: Value | float) -> str:
     """It tells -0.0 from 0.0, and makes a nan equal to itself."""
-    return (type(constant), constant.data.hex()) if isinstance(constant, Value) else constant.hex()
+    return f"{type(constant).__name__} {as_value(constant).data!r}"
 
 
 def _refuse_stand_in(node: Any) -> None:

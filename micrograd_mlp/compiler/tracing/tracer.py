@@ -36,7 +36,7 @@ class Tracer:
 
     def __init__(
         self,
-        function: Callable[..., Sequence[Any]],
+        function: Callable[..., list[Any]],
         for_gradient: bool,
         takes_floats: bool = False,
         is_pure: bool = False,
