@@ -4,6 +4,7 @@ import signal
 
 import pytest
 from hypothesis import settings
+from jupyter_lab import notebook_of, opened_in_jupyterlab
 from support import missing, need, need_program
 
 os.environ["MPLBACKEND"] = "Agg"
@@ -43,3 +44,15 @@ def firefox():
         options, webdriver.FirefoxService(need_program("geckodriver"))
     ) as driver:
         yield driver
+
+
+@pytest.fixture
+def notebook(request, browser, tmp_path):
+    """A JupyterLab tab. Its indirect parameter is a list of cells' sources, or a notebook file."""
+    path = tmp_path / "test.ipynb"
+    if isinstance(request.param, list):
+        need("nbformat").write(notebook_of(request.param), path)
+    else:
+        shutil.copy(request.param, path)
+    with opened_in_jupyterlab(path, browser) as tab:
+        yield tab

@@ -1,11 +1,5 @@
-"""The pages in a real JupyterLab, which this test starts on the loopback interface."""
+"""The pages in a real JupyterLab."""
 
-import json
-import os
-import shutil
-import subprocess
-import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -21,42 +15,7 @@ CELLS = [
 ]
 
 
-@pytest.fixture
-def notebook(request, browser, tmp_path):
-    """A tab with `CELLS`, or with the notebook file that the test gives as a parameter."""
-    need("jupyterlab")
-    nbformat = need("nbformat")
-    cells = [nbformat.v4.new_code_cell(source) for source in CELLS]
-    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), tmp_path / "pages.ipynb")
-    if hasattr(request, "param"):
-        shutil.copy(request.param, tmp_path / "pages.ipynb")
-    homes = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"]
-    options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--expose-app-in-browser"]
-    options += ["--LabApp.news_url=", "--LabApp.extension_manager=readonly"]
-    options += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
-    server = subprocess.Popen(
-        [sys.executable, "-m", "jupyterlab", *options],
-        cwd=tmp_path,
-        env={**os.environ, **dict.fromkeys(homes, str(tmp_path))},
-        stderr=subprocess.DEVNULL,
-    )
-    tab = browser.new_page(viewport={"width": 1400, "height": 2000})
-    try:
-        deadline = time.monotonic() + 60
-        while not list(tmp_path.glob("jpserver-*-open.html")):
-            assert server.poll() is None and time.monotonic() < deadline, "JupyterLab did not start"
-            time.sleep(0.1)
-        info = json.loads(next(tmp_path.glob("jpserver-*.json")).read_text())
-        tab.goto(f"{info['url']}lab/tree/pages.ipynb?token={info['token']}")
-        tab.get_by_text("| Idle").wait_for(timeout=60_000)
-        yield tab
-    finally:
-        tab.close()
-        server.terminate()
-        server.wait(timeout=30)
-
-
+@pytest.mark.parametrize("notebook", [CELLS], indirect=True, ids=["pages"])
 def test_several_pages_share_a_notebook_and_its_theme(notebook):
     expect = need("playwright.sync_api").expect
     notebook.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
