@@ -10,10 +10,9 @@ import csv
 import sys
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from micrograd_mlp import MLP, Layer, fit, save
+from micrograd_mlp import MLP, fit, save
 from micrograd_mlp.tables import as_table
 from micrograd_mlp.viz import plot_boundary
 
@@ -37,26 +36,16 @@ def read(path: str, label: str, inputs: list[str]) -> tuple[pd.DataFrame, pd.Ser
 
 
 def main(path: str, label: str, *inputs: str) -> None:
-    X, labels = read(path, label, list(inputs))
-    y, classes = pd.factorize(labels, sort=True)
-    held_out = np.random.default_rng(0).permutation(len(X)) < len(X) / 4
-    train = ~held_out
-
-    # Scale by the training rows alone, so that the held-out ones stay unseen.
-    mean, spread = X[train].mean(), X[train].std().replace(0, 1)
-    scaled = (X - mean) / spread
-    net = MLP(X.shape[1], [16, len(classes)], output="softmax", seed=0)
-    history = fit(
-        net, scaled[train], y[train], weight_decay=0.002, validation=(scaled[held_out], y[held_out])
-    )
+    X, y = read(path, label, list(inputs))
+    net = MLP(X.shape[1], [16, y.nunique()], output="softmax", seed=0)
+    history = fit(net, X, y, scale=True, weight_decay=0.002, validation=0.25)
     print(history)
+    print("On the rows that were held out:", history.validation_scores, sep="\n")
 
-    # Scaling is a linear layer. With it in front, the saved network takes rows as they are.
-    scaling = Layer.from_weights(np.diag(1 / spread), -mean / spread, activation="linear")
-    whole = MLP.from_layers([scaling, *net.layers])
-    print(f"Wrote {save(whole, 'own_data.json')}, whose outputs are {', '.join(classes)}")
+    # The scaling is folded into the weights, so the saved network takes rows as they are.
+    print(f"Wrote {save(net, 'own_data.json')}, whose outputs are {', '.join(net.classes)}")
     if X.shape[1] == 2:
-        plot_boundary(whole, X, y, lines=False).figure.savefig("own_data.png")
+        plot_boundary(net, X, y, lines=False).figure.savefig("own_data.png")
         print("Wrote own_data.png")
 
 

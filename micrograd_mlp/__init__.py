@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from . import datasets
     from .compiler import batched
     from .storage import load, save
-    from .training import History, fit, predict
+    from .training import History, Trainer, classify, evaluate, fit, predict
 
 __version__ = "0.1.0"
 
@@ -24,11 +24,14 @@ __all__ = [
     "Module",
     "Neuron",
     "Perceptron",
+    "Trainer",
     "Value",
     "batched",
+    "classify",
     "datasets",
     "define_op",
     "dot",
+    "evaluate",
     "fit",
     "grad",
     "gradcheck",
@@ -50,8 +53,11 @@ if (_root / "setup.cfg").exists() and (_root / "viz").is_dir():
 
 _HOMES = {
     "History": "training",
+    "Trainer": "training",
     "batched": "compiler",
+    "classify": "training",
     "datasets": "datasets",
+    "evaluate": "training",
     "fit": "training",
     "load": "storage",
     "predict": "training",

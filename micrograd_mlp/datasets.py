@@ -1,5 +1,7 @@
 """Small data sets with two inputs. Each gives `(X, y)`: arrays, with labels counted from 0.
 
+`plane` and `bumps` are for regression, and give heights from -1 to 1 in place of labels.
+
 The same seed gives the same points, and the classes are mixed, so any slice is a fair sample.
 
 >>> X, y = moons(200, noise=0.1, seed=1)
@@ -17,9 +19,21 @@ from numpy.typing import NDArray
 from .engine.checks import as_float
 from .nn.initial import whole_number
 
-__all__ = ["and_gate", "blobs", "circles", "moons", "or_gate", "spirals", "xor"]
+__all__ = [
+    "and_gate",
+    "blobs",
+    "bumps",
+    "circles",
+    "moons",
+    "or_gate",
+    "plane",
+    "quadrants",
+    "spirals",
+    "xor",
+]
 
-Dataset = tuple[NDArray[np.float64], NDArray[np.int64]]
+type Dataset = tuple[NDArray[np.float64], NDArray[np.int64]]
+type Surface = tuple[NDArray[np.float64], NDArray[np.float64]]
 
 
 def xor() -> Dataset:
@@ -66,6 +80,26 @@ def blobs(n: int = 100, noise: float = 0.3, seed: int | None = 0, classes: int =
     return _scatter(lambda label, _: 1.5 * _turn(label / classes + 5 / 8), n, classes, noise, seed)
 
 
+def quadrants(n: int = 200, noise: float = 0.05, seed: int | None = 0) -> Dataset:
+    """XOR spread over the plane: 1 where the inputs differ in sign."""
+    n, rng = _checked(n, 2, noise, seed)
+    order = rng.permutation(n)
+    labels, first = order % 2, np.where(order // 2 % 2, -1, 1)
+    signs = np.column_stack([first, np.where(labels, -first, first)])
+    X = signs * rng.uniform(0.1, 1.5, (n, 2)) + rng.normal(0, noise, (n, 2))
+    return X, labels.astype(np.int64)
+
+
+def plane(n: int = 200, noise: float = 0.05, seed: int | None = 0) -> Surface:
+    """A slope, `(x1 + x2) / 3`, which one linear neuron can fit."""
+    return _surface(lambda x1, x2: (x1 + x2) / 3, n, noise, seed)
+
+
+def bumps(n: int = 200, noise: float = 0.05, seed: int | None = 0) -> Surface:
+    """Three hills and three hollows, laid out like a chessboard."""
+    return _surface(lambda x1, x2: np.cos(np.pi * x1) * np.sin(np.pi * x2 / 1.5), n, noise, seed)
+
+
 def _gate(labels: list[int]) -> Dataset:
     return np.array([[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]]), np.array(labels, np.int64)
 
@@ -79,12 +113,23 @@ def _scatter(
 ) -> Dataset:
     """Points spread evenly along each class's curve in the complex plane, then jittered."""
     classes = whole_number(classes, "classes", least=2)
-    n = whole_number(n, "n", least=classes)
-    if not 0 <= as_float(noise, "noise") < math.inf:
-        raise ValueError(f"noise must be finite and at least 0, but got {noise}")
-    rng = np.random.default_rng(seed if seed is None else whole_number(seed, "seed", least=0))
+    n, rng = _checked(n, classes, noise, seed)
     order = rng.permutation(n)
     labels = order % classes
     points = curve(labels, (order // classes + 0.5) / math.ceil(n / classes))
     X = np.column_stack([points.real, points.imag]) + rng.normal(0, noise, (n, 2))
     return X, labels.astype(np.int64)
+
+
+def _surface(height: Callable[[Any, Any], Any], n: int, noise: float, seed: int | None) -> Surface:
+    """The noise moves the points and not their heights, which so stay within a tanh's reach."""
+    n, rng = _checked(n, 1, noise, seed)
+    X = rng.uniform(-1.5, 1.5, (n, 2))
+    return X + rng.normal(0, noise, (n, 2)), height(*X.T)
+
+
+def _checked(n: int, least: int, noise: float, seed: int | None) -> tuple[int, np.random.Generator]:
+    if not 0 <= as_float(noise, "noise") < math.inf:
+        raise ValueError(f"noise must be finite and at least 0, but got {noise}")
+    rng = np.random.default_rng(seed if seed is None else whole_number(seed, "seed", least=0))
+    return whole_number(n, "n", least), rng

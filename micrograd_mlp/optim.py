@@ -9,12 +9,13 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from .engine import Value
+from .engine.backward import UNKNOWN
 from .engine.checks import as_float, describe
 from .engine.ops import FLOATS, Namespace
 
 __all__ = ["SGD", "Adam"]
 
-State = tuple[Any, ...]
+type State = tuple[Any, ...]
 
 
 def descend(m: Namespace, p: Any, g: Any, state: State, step: Any, lr: Any, decay: Any) -> Any:
@@ -28,6 +29,15 @@ def descend_with_momentum(
     """Step against a velocity, which the gradients push and which fades by `momentum`."""
     velocity = momentum * state[0] + (g + decay * p)
     return p - lr * velocity, (velocity,)
+
+
+def descend_with_nesterov(
+    m: Namespace, p: Any, g: Any, state: State, step: Any, lr: Any, decay: Any, momentum: Any
+) -> Any:
+    """The same, but look ahead: step as the velocity would after one more such push."""
+    g = g + decay * p
+    velocity = momentum * state[0] + g
+    return p - lr * (g + momentum * velocity), (velocity,)
 
 
 def adam(
@@ -48,7 +58,8 @@ class Update(NamedTuple):
     """`formula(m, p, g, state, step, *settings)` gives `(p, state)`; `step` counts from 1."""
 
     formula: Callable[..., Any]
-    settings: tuple[float, ...]
+    settings: tuple[Any, ...]
+    """The rate comes first. For a `Trainer`, one may be an array with a number per parameter."""
     state_size: int
     """How many numbers it keeps for each parameter. They start at 0."""
 
@@ -74,6 +85,7 @@ class Optimizer:
         self.lr, self.weight_decay = lr, weight_decay
         self.steps = 0
         self._states: list[State] = [(0.0,) * self.update().state_size] * len(self.parameters)
+        self._moves = [0] * len(self.parameters)
 
     def update(self) -> Update:
         """The formula, with the settings as they are now."""
@@ -81,22 +93,23 @@ class Optimizer:
 
     def zero_grad(self) -> None:
         """Set every gradient to 0, since `backward` adds to what is there."""
-        for parameter in self.parameters:
-            parameter.grad = 0.0
+        zero_grad(self.parameters)
 
     def step(self) -> None:
-        """Move every parameter once, by its `.grad`."""
+        """Move each parameter once, by its `.grad`. One that `backward` did not reach stays."""
         formula, settings, size = self.update()
         if len(self._states[0]) != size:  # momentum has been switched on or off
             self._states = [(0.0,) * size] * len(self.parameters)
         self.steps += 1
         for i, p in enumerate(self.parameters):
-            p.data, self._states[i] = formula(
-                FLOATS, p.data, p.grad, self._states[i], self.steps, *settings
-            )
+            if p.has_grad:
+                self._moves[i] += 1
+                p.data, self._states[i] = formula(
+                    FLOATS, p.data, p.grad, self._states[i], self._moves[i], *settings
+                )
 
     def _rates(self) -> tuple[float, float]:
-        return _setting(self.lr, "lr"), _setting(self.weight_decay, "weight_decay")
+        return setting(self.lr, "lr"), setting(self.weight_decay, "weight_decay")
 
 
 class SGD(Optimizer):
@@ -116,13 +129,15 @@ class SGD(Optimizer):
         lr: float = 0.1,
         momentum: float = 0.0,
         weight_decay: float = 0.0,
+        nesterov: bool = False,
     ) -> None:
-        self.momentum = momentum
+        self.momentum, self.nesterov = momentum, nesterov
         super().__init__(parameters, lr, weight_decay)
 
     def update(self) -> Update:
-        if momentum := _setting(self.momentum, "momentum", below=1):
-            return Update(descend_with_momentum, (*self._rates(), momentum), 1)
+        if momentum := setting(self.momentum, "momentum", below=1):
+            formula = descend_with_nesterov if self.nesterov else descend_with_momentum
+            return Update(formula, (*self._rates(), momentum), 1)
         return Update(descend, self._rates(), 0)
 
 
@@ -149,13 +164,20 @@ class Adam(Optimizer):
         super().__init__(parameters, lr, weight_decay)
 
     def update(self) -> Update:
-        beta1, beta2 = (_setting(beta, "each of betas", below=1) for beta in self.betas)
-        if not (eps := _setting(self.eps, "eps")):
+        beta1, beta2 = (setting(beta, "each of betas", below=1) for beta in self.betas)
+        if not (eps := setting(self.eps, "eps")):
             raise ValueError("eps must be above 0: it keeps Adam from dividing by zero")
         return Update(adam, (*self._rates(), beta1, beta2, eps), 2)
 
 
-def _setting(given: Any, name: str, below: float = math.inf) -> float:
+def zero_grad(parameters: Iterable[Value]) -> None:
+    """Set each gradient to the 0 that also says that no backward pass has been here."""
+    for parameter in parameters:
+        parameter.grad = UNKNOWN
+
+
+def setting(given: Any, name: str, below: float = math.inf) -> float:
+    """`given` as a float from 0 up to `below`, or an error."""
     number = as_float(given, name)
     if not 0 <= number < below:
         bound = "finite" if below == math.inf else f"below {below:g}"

@@ -1,6 +1,8 @@
 """Data as people hold it (lists, tuples, arrays, data frames), as one checked table of floats."""
 
-from collections.abc import Iterable, Mapping, Set
+import math
+import reprlib
+from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,8 @@ from numpy.typing import NDArray
 from .engine.checks import describe, is_number
 
 Array = NDArray[np.float64]
+type Indices = NDArray[np.intp]
+type Cells = NDArray[Any]
 
 HOW_TO_SCALE = "X = (X - X.mean(axis=0)) / X.std(axis=0)"
 
@@ -19,7 +23,7 @@ def as_table(data: Any, name: str = "X", finite: bool = True) -> Array:
     A fault is reported with its row, counted from 0, and its column.
     """
     columns = getattr(data, "columns", None)
-    cells = _cells(data, name)
+    cells = as_cells(data, name)
     if cells.ndim == 1:
         cells = cells[:, None]
     if cells.ndim != 2:
@@ -36,16 +40,24 @@ def as_table(data: Any, name: str = "X", finite: bool = True) -> Array:
 
     if cells.dtype.kind not in "biuf":
         _refuse_what_is_not_a_number(cells, place)
-    table = np.ascontiguousarray(cells, dtype=np.float64)
-    if finite and not np.isfinite([table.min(), table.max()]).all():
+    try:
+        table = np.ascontiguousarray(cells, dtype=np.float64)
+    except OverflowError:
+        raise ValueError(f"{name} has a number beyond a float's limit of about 1.8e308") from None
+    # The sum of squares is the quickest pass that a nan or an inf cannot hide from.
+    if finite and not math.isfinite(np.vdot(table, table)) and not np.isfinite(table).all():
         row, column = np.argwhere(~np.isfinite(table))[0].tolist()
         fault = "is empty or nan" if np.isnan(table[row, column]) else "is infinite"
         raise ValueError(f"{place(row, column)} {fault}: fill it in, or drop the row")
     return table
 
 
-def as_inputs(data: Any, width: int | None, name: str = "X") -> Array:
-    """`as_table`, for a network that takes `width` inputs, if that is known."""
+def as_inputs(
+    data: Any, width: int | None, name: str = "X", names: Sequence[str] | None = None
+) -> Array:
+    """`as_table`, for a network whose inputs have this `width` and these `names`, if known."""
+    if names is not None and (found := column_names(data)) is not None and found != list(names):
+        data = _select(data, found, names, name)
     table = as_table(data, name)
     if width is None or table.shape[1] == width:
         return table
@@ -61,6 +73,44 @@ def as_inputs(data: Any, width: int | None, name: str = "X") -> Array:
     )
 
 
+def column_names(data: Any) -> list[str] | None:
+    """The names of a data frame's columns. None for other data, and for the default 0, 1, 2, …"""
+    columns = getattr(data, "columns", None)
+    if columns is None or (columns := list(columns)) == list(range(len(columns))):
+        return None
+    return [str(column) for column in columns]
+
+
+def as_words(cells: Cells, name: str) -> list[str] | None:
+    """The labels, if `cells` is one column of text."""
+    if cells.dtype.kind not in "OUT" or cells.size != len(cells):
+        return None
+    words = cells.ravel().tolist()
+    if not any(isinstance(word, str) for word in words):
+        return None
+    for row, word in enumerate(words):
+        if not (isinstance(word, str) and word.strip()):
+            if word is None or str(word).strip() in ("", "nan", "<NA>"):
+                raise ValueError(f"{name}, row {row} is empty: fill it in, or drop the row")
+            return None  # numbers with a stray word, which `as_table` will point out
+    return [str(word) for word in words]
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> str:
+    """Rows of text as lines, with each column flush right."""
+    rows = [[cell if cell.isprintable() else repr(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.rjust, row, widths, strict=True)) for row in rows)
+
+
+def refuse_masked(data: Any, name: str = "X") -> None:
+    """Refuse a masked array that hides a cell, or a list of such rows, as NumPy would unmask it."""
+    if (unmasked := _unmasked(data)) is not data:
+        cells = as_cells(unmasked, name)
+        if cells.dtype == object and len(hidden := np.argwhere(np.equal(cells, np.array(None)))):
+            raise ValueError(f"{name}, row {hidden[0, 0]} is masked: fill it in, or drop the row")
+
+
 def unscaled_columns(X: Array) -> NDArray[np.bool_]:
     """Which columns are far from the size, about 1, that starting weights and `lr` suit."""
     sizes = np.sqrt(np.einsum("ij,ij->j", X, X) / len(X))
@@ -69,16 +119,50 @@ def unscaled_columns(X: Array) -> NDArray[np.bool_]:
     return unscaled
 
 
-def _cells(data: Any, name: str) -> NDArray[Any]:
+def as_cells(data: Any, name: str) -> Cells:
+    """`data` as an array of whatever it holds. A masked cell is empty."""
+    if type(data) is np.ndarray and data.ndim:
+        return data
+    try:
+        cells = _cells(data, name)
+    except RuntimeError as error:
+        if "grad" not in str(error):
+            raise
+        raise TypeError(f"{name} holds a tensor that requires grad: call .detach() on it") from None
+    if not cells.ndim:
+        raise ValueError(f"{name} must have one row per sample, but is a single number")
+    return cells
+
+
+def _select(data: Any, found: list[str], names: Sequence[str], name: str) -> Any:
+    """The columns with these names, in that order."""
+    for wanted in names:
+        if found.count(wanted) != 1 or names.count(wanted) != 1:
+            fault = "more than one column" if wanted in found else "no column"
+            raise ValueError(
+                f"{name} has {fault} {wanted!r}, but {reprlib.repr(found)}. The network's inputs "
+                f"are {reprlib.repr(names)}: rename the columns, or set net.input_names = None"
+            )
+    columns = dict(zip(found, data.columns, strict=True))
+    return data[[columns[wanted] for wanted in names]]
+
+
+def _unmasked(data: Any) -> Any:
+    """`data`, with None in each masked cell."""
+    if isinstance(data, (list, tuple)):
+        has_masks = any(hasattr(kind, "filled") for kind in set(map(type, data)))
+        return list(map(_unmasked, data)) if has_masks else data
+    return data.tolist() if hasattr(data, "filled") and np.ma.is_masked(data) else data
+
+
+def _cells(data: Any, name: str) -> Cells:
     if hasattr(data, "toarray"):
         raise TypeError(f"{name} is a sparse matrix: pass {name}.toarray()")
-    if np.ma.is_masked(data):
-        return np.asarray(data.astype(float).filled(np.nan))
-    if hasattr(data, "__array__"):
+    if hasattr(data, "__array__") and hasattr(data := _unmasked(data), "__array__"):
         return np.asarray(data)
     if isinstance(data, (str, bytes, Mapping, Set)) or not isinstance(data, Iterable):
         raise TypeError(f"{name} must be a list, array or data frame, but got {describe(data)}")
-    rows = list(data)
+    rows = _unmasked(list(data))
     try:
         cells = np.asarray(rows)
     except ValueError:

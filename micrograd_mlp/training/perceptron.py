@@ -1,105 +1,153 @@
-"""Rosenblatt's learning rule. A step has no slope to follow, so it learns from mistakes instead."""
+"""Rosenblatt's learning rule. A step has no slope to follow, so it learns from mistakes instead.
 
-from collections import deque
-from fractions import Fraction
-from functools import partial
+Floats cannot hold 0.1, and an error of 1e-17 is enough to flip a z that is 0 on paper. So the
+rule counts in whole tenths, hundredths or whatever the numbers are written in, as paper does.
+"""
+
+from math import sumprod
 from typing import Any
 
 import numpy as np
 
-from ..engine.ops import STEP, weighted_sum
-from ..nn import Network
-from ..optim import SGD
+from ..compiler.descent import Epochs, Rows
+from ..nn.mlp import is_standard, layers_of
+from ..optim import Update
+from ..tables import Array, Indices
+from .corrections import Corrections, Visit
+from .decision import STEPS
+from .options import Options
+from .plain import PlainDescent
+from .predicting import outputs
 from .task import Task
-from .trainer import Trainer
 
-_EPOCHS_REMEMBERED = 200
+_DIGITS = 15  # that a float holds faithfully
 
 
-class PerceptronRule(Trainer):
-    """Row by row, in the order given: `w ← w + lr·(target - output)·x`, and so for the bias."""
+def needs_the_rule(task: Task, options: Options) -> bool:
+    """Whether the network is one layer of step units. Other uses of a step are refused."""
+    grid = task.net.grid() if is_standard(task.net) else []
+    if task.output not in STEPS and not any(layer[0].activation.kind in STEPS for layer in grid):
+        return False
+    flat = (
+        "gradient descent cannot train a step activation: its slope is 0, so no weight would move. "
+    )
+    if len(grid) != 1:
+        raise ValueError(
+            flat + "Use sigmoid, tanh or relu; the perceptron rule trains one layer only"
+        )
+    usual = Options(batch_size=1 if options.batch_size == 1 else None)
+    names = ["loss", "optimizer", "batch_size", "weight_decay", "l1", "l2"]
+    asked = [name for name in names if getattr(options, name) != getattr(usual, name)]
+    asked += ["scale"] * (options.scale is True) + ["sample_weight"] * (task.weights is not None)
+    if asked:
+        raise ValueError(
+            f"{flat}Leave out {'=, '.join(asked)}= to get the perceptron rule, "
+            "or use activation='sigmoid'"
+        )
+    return True
 
-    def __init__(self, net: Network, task: Task, lr: float) -> None:
-        super().__init__(task, partial(SGD, net.parameters(), lr), batch_size=len(task.X))
-        (self.units,) = net.grid()
-        self.lr = float(lr)
 
-    def start(self) -> None:
-        self.mistakes: list[int] = []
-        self._recent: deque[list[list[int]]] = deque(maxlen=_EPOCHS_REMEMBERED)
+class PerceptronRule(PlainDescent):
+    """On a wrong row, `w ← w ± lr·x` and `b ← b ± lr`, toward the target.
 
-    def run(self, epochs: int, orders: Any, losses: list[float]) -> None:
-        """An epoch's loss is the share of rows that it got wrong."""
-        X, targets = self.task.X.tolist(), self.task.targets.T.tolist()
-        for _ in range(epochs):
-            wrong = [
-                self._teach(unit, X, own) for unit, own in zip(self.units, targets, strict=True)
-            ]
-            self._recent.append(wrong)
-            self.mistakes.append(len(set().union(*wrong)))
-            losses.append(self.mistakes[-1] / len(X))
-            if not self.mistakes[-1]:
-                return
+    An epoch's loss is the share of rows that it got wrong, and the first of 0 ends the run.
+    """
 
-    def _teach(self, unit: Any, X: list[list[float]], targets: list[float]) -> list[int]:
-        """One epoch for one unit. Returns the rows that it got wrong."""
-        w, b = [weight.data for weight in unit.w], 0.0 if unit.b is None else unit.b.data
-        wrong = []
-        for row, (x, target) in enumerate(zip(X, targets, strict=True)):
-            if error := target - STEP.forward(weighted_sum([*w, b], x)):
-                w = [wi + self.lr * error * xi for wi, xi in zip(w, x, strict=True)]
-                b += 0.0 if unit.b is None else self.lr * error
-                wrong.append(row)
-        unit.w, unit.b = w, None if unit.b is None else b
+    def __init__(self, task: Task, previous: object = None) -> None:
+        super().__init__(task)
+        self.corrections = Corrections(task)
+        if isinstance(previous, PerceptronRule) and not previous.is_stale():
+            self.corrections = previous.corrections
+        (units,) = layers_of(task.net, "apply the perceptron rule to")
+        self._units = [[*unit.w, unit.b] for unit in units]
+        held = [p for unit in self._units for p in unit if p is not None]
+        if len(set(held)) < len(held):
+            raise ValueError("the perceptron rule cannot train weights that are shared")
+        trained = set(self.parameters)
+        self._is_free = [[p in trained for p in unit] for unit in self._units]
+        self._off = -1.0 if task.output == "sign" else 0.0
+
+    def step(self, update: Update, rows: Rows) -> float:
+        """The rule on each of these rows in turn. Gives the share that was wrong before it."""
+        if rows.weights is not None:
+            raise ValueError("the perceptron rule takes no sample_weight")
+        before = self.loss(rows)
+        self._prepare(update, rows)
+        self._visit(range(len(rows.X)), epoch=self.steps + 1)
+        return before
+
+    def run(self, update: Update, rows: Rows, *args: Any, **kwargs: Any) -> Epochs:
+        self._prepare(update, rows)
+        return super().run(update, rows, *args, **kwargs)
+
+    def loss(self, rows: Rows) -> float:
+        return float((outputs(self.task.net, rows.X) != rows.targets).any(axis=1).mean())
+
+    def _epoch(self, update: Update, rows: Rows, size: int, order: Indices | None) -> list[float]:
+        visits = range(len(rows.X)) if order is None else order.tolist()
+        wrong = self._visit(visits, epoch=self.steps + 1)
+        self.steps += 1
+        self.corrections.recent.append(wrong)
+        return [len(set().union(*wrong)) / len(rows.X)]
+
+    def _ends_the_run(self, loss: float) -> bool:
+        return loss == 0
+
+    def _prepare(self, update: Update, rows: Rows) -> None:
+        """Write every number as a count of small units. The bias is a weight on a constant 1."""
+        X = np.column_stack([rows.X, np.ones(len(rows.X))])
+        W = np.array([[0.0 if p is None else p.data for p in unit] for unit in self._units])
+        lr = np.array([update.settings[0]])
+        self._rows = rows
+        self._X, self._x_unit = X.tolist(), 1
+        self._W, self._w_unit = W.tolist(), 1
+        self._rate = lr.item()
+        if (x := _counted(X)) and (w := _counted(W)) and (rate := _counted(lr)):
+            self._X, self._x_unit = x
+            self._w_unit = w[1] * rate[1] * self._x_unit
+            self._W = [[count * rate[1] * self._x_unit for count in unit] for unit in w[0]]
+            self._rate = rate[0][0] * w[1]
+
+    def _visit(self, order: range | list[int], epoch: int) -> list[list[int]]:
+        """The rule itself. Gives, for each unit, the rows that it got wrong."""
+        W, is_high = self._W, (self._rows.targets == 1).tolist()
+        wrong: list[list[int]] = [[] for _ in W]
+        room = self.corrections.room - len(self.corrections.lines)
+        for position, row in enumerate(order):
+            x = self._X[row]
+            sums = [sumprod(w, x) for w in W]
+            for unit, z in enumerate(sums):
+                if (z >= 0) != is_high[row][unit]:
+                    rate = self._rate if is_high[row][unit] else -self._rate
+                    moves = zip(W[unit], x, self._is_free[unit], strict=True)
+                    W[unit] = [wi + rate * xi if is_free else wi for wi, xi, is_free in moves]
+                    wrong[unit].append(row)
+            if position < room:
+                self.corrections.lines.append(self._line(epoch, row, sums))
+        self.corrections.left_out += max(len(order) - room, 0)
+        for parameters, numbers in zip(self._units, self._weights(), strict=True):
+            for parameter, number in zip(parameters, numbers, strict=True):
+                if parameter is not None:
+                    parameter.data = number
         return wrong
 
-    def loss_on(self, task: Task) -> float:
-        return float((self.outputs_for(task.X) != task.targets).any(axis=1).mean())
+    def _weights(self) -> list[list[float]]:
+        return [[count / self._w_unit for count in unit] for unit in self._W]
 
-    def why_not_converged(self) -> str:
-        """A sentence that claims no more than is known."""
-        for index, unit in enumerate(self.units):
-            if self._went_in_a_circle(index, has_bias=unit.b is not None):
-                which = f" for output {index + 1}" if len(self.units) > 1 else ""
-                line = "line" if len(unit.w) == 2 else "line (hyperplane)"
-                if unit.b is None:
-                    line, cure = f"{line} through the origin", "a bias, or a hidden layer"
-                else:
-                    cure = "a hidden layer, as in MLP"
-                return (
-                    f"No {line} separates the classes{which}: the corrections cancel out exactly, "
-                    f"so the weights go round in a circle. This data needs {cure}."
-                )
-        return (
-            f"It still makes mistakes after {len(self.mistakes):,} epochs. Either it needs more, "
-            "as it does where classes lie close together, or the data needs a hidden layer."
-        )
-
-    def _went_in_a_circle(self, index: int, has_bias: bool) -> bool:
-        """Whether a unit's latest corrections sum to exactly zero, which is a proof.
-
-        Weights that got every row right would have a positive dot product with the sum of the
-        corrections, so they cannot exist if that sum is zero.
-        """
-        X, signs = self.task.X, 2 * self.task.targets[:, index] - 1
-        corrections = signs[:, None] * np.column_stack([X, np.full(len(X), float(has_bias))])
-        counts = np.zeros(len(X), dtype=int)
-        for wrong in reversed(self._recent):
-            counts[wrong[index]] += 1
-            used = np.flatnonzero(counts)
-            times, moves = counts[used], corrections[used]
-            nearly = (np.abs(times @ moves) <= 1e-9 * (times @ np.abs(moves))).all()
-            if (
-                nearly
-                and (signs[used] < 0).any()
-                and _sums_to_zero(times.tolist(), moves.T.tolist())
-            ):
-                return True
-        return False
+    def _line(self, epoch: int, row: int, sums: list[float]) -> Visit:
+        x, target = self._rows.X[row].tolist(), self._rows.targets[row].tolist()
+        zs = [z / (self._w_unit * self._x_unit) for z in sums]
+        fired = [1.0 if z >= 0 else self._off for z in sums]
+        return Visit(epoch, x, target, zs, fired, self._weights())
 
 
-def _sums_to_zero(times: list[int], columns: list[list[float]]) -> bool:
-    """In exact arithmetic, since rounding proves nothing."""
-    return not any(
-        sum(n * Fraction(move) for n, move in zip(times, column, strict=True)) for column in columns
-    )
+def _counted(numbers: Array) -> tuple[list[Any], int] | None:
+    """The numbers as whole counts, and how many of those make 1. None unless they are decimals."""
+    largest = np.abs(numbers).max()
+    for places in range(_DIGITS + 1):
+        unit = 10**places
+        if not largest * unit < 10**_DIGITS:
+            break
+        if all((np.rint(part * unit) / unit == part).all() for part in (numbers[0], numbers)):
+            return np.rint(numbers * unit).astype(np.int64).tolist(), unit
+    return None

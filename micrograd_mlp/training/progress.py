@@ -10,15 +10,17 @@ _PATIENCE = 1.0  # seconds of work before a bar is worth showing
 class Progress:
     """`wanted` is True, False, or None for "in a terminal or notebook, once it takes a while"."""
 
-    def __init__(self, epochs: int, wanted: bool | None) -> None:
-        watched = "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())
-        self._enabled = watched if wanted is None else wanted
+    def __init__(self, total: int, wanted: bool | None, unit: str = "epoch") -> None:
+        if wanted is None:
+            self._enabled = "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())
+        else:
+            self._enabled = wanted
         self._due = time.monotonic() + (0 if wanted else _PATIENCE)
-        self._epochs = epochs
+        self._total, self._unit = total, unit
         self._bar: Any = None
 
-    def show(self, losses: list[float], restarts: int) -> None:
-        """Bring the bar up to date with the current run."""
+    def show(self, done: int, title: str, note: str = "") -> None:
+        """Bring the bar up to date."""
         if not self._enabled or time.monotonic() < self._due:
             return
         if self._bar is None:
@@ -26,12 +28,12 @@ class Progress:
 
             # A notebook paints standard error red.
             stream = sys.stdout if "ipykernel" in sys.modules else sys.stderr
-            self._bar = tqdm(total=self._epochs, initial=len(losses), unit="epoch", file=stream)
-        if len(losses) < self._bar.n:
+            self._bar = tqdm(total=self._total, initial=done, unit=self._unit, file=stream)
+        if done < self._bar.n:
             self._bar.reset()
-        self._bar.set_description_str(f"restart {restarts}" if restarts else "fit", refresh=False)
-        self._bar.set_postfix_str(f"loss {losses[-1]:.4g}", refresh=False)
-        self._bar.update(len(losses) - self._bar.n)
+        self._bar.set_description_str(title, refresh=False)
+        self._bar.set_postfix_str(note, refresh=False)
+        self._bar.update(done - self._bar.n)
 
     def close(self) -> None:
         if self._bar is not None:

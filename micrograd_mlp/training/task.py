@@ -1,28 +1,25 @@
 """What a network is asked to learn: the checked data, the loss, and what counts as right."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .. import losses
+from ..compiler.descent import Rows
 from ..engine import Value
 from ..engine.checks import describe
-from ..engine.functions import as_value, softmax_parts
 from ..nn import Module
 from ..nn.mlp import is_standard
-from ..tables import Array, as_inputs, as_table
+from ..tables import Array, Cells, Indices, as_cells, as_inputs, as_table, as_words, column_names
+from .decision import STEPS, Decision, stored_decision
+from .output_layer import output_layer
+from .remembering import recall
+from .targets import LOSSES, Encoder, Loss, Mask, choose_loss
 
-Loss = Callable[[Any, Any], Value]
-LOSSES: dict[str, Loss] = {name: getattr(losses, name) for name in losses.__all__}
-
-_PROBABILITIES = ("sigmoid", "softmax", "step")
-_RANGES = {"sigmoid": (0, 1), "softmax": (0, 1), "tanh": (-1, 1), "relu": (0, np.inf)}
+__all__ = ["LOSSES", "Loss", "Task", "inputs_for", "make_task"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Task:
     """A network, a loss, and rows of inputs with their targets in the form that the loss takes."""
 
@@ -34,8 +31,35 @@ class Task:
     nout: int
     output: str
     """The kind of the output activation."""
-    threshold: float
-    """With two labels, the output from which on the answer is 1."""
+    decision: Decision | None = None
+    """None where the targets are quantities, and not labels."""
+    labels: Indices | None = None
+    """Each row's class, as `decision.indices` gives them."""
+    weights: Array | None = None
+    """How much each row counts."""
+    reduction: str = "mean"
+    input_names: list[str] | None = None
+
+    @property
+    def data(self) -> Rows:
+        """The rows alone."""
+        return Rows(self.X, self.targets, self.weights)
+
+    @property
+    def threshold(self) -> float:
+        return (
+            0.5 if not self.decision or self.decision.threshold is None else self.decision.threshold
+        )
+
+    @property
+    def y(self) -> Cells:
+        """The user's labels, or else the targets."""
+        return np.array(self.decision.classes)[self.labels] if self.decision else self.targets
+
+    @property
+    def counts_mistakes(self) -> bool:
+        """Whether the loss is the share of rows that are wrong, as it is for step units."""
+        return self.output in STEPS and self.loss is LOSSES["mse"]
 
     def sample_loss(self, x: Any, target: Any) -> Value:
         """The loss for one row of `X` and one of `targets`, given as lists of numbers or Values."""
@@ -48,152 +72,112 @@ class Task:
             raise TypeError(f"a loss must return one Value, but gave {describe(loss)}")
         return loss
 
-    def rows(self, indices: NDArray[np.intp]) -> Task:
-        """The same task on some of its rows."""
-        return replace(self, X=self.X[indices], targets=self.targets[indices])
-
-    def with_data(self, X: Any, y: Any, name: str) -> Task:
-        """The same task on other data, which errors call `name`."""
-        inputs = as_inputs(X, self.X.shape[1], f"{name} X")
-        targets = _targets(y, len(inputs), self.loss, self.nout, self.output, f"{name} y")
-        return replace(self, X=inputs, targets=targets)
-
-    def is_right(self, outputs: Array) -> NDArray[np.bool_] | None:
+    def is_right(self, outputs: Array) -> Mask | None:
         """For each row, whether it gets its label. None if the targets are not labels."""
-        targets, outputs = self.targets, outputs.reshape(len(self.X), -1)
-        right: NDArray[np.bool_] | None = None
-        if targets.shape[1] != self.nout:
-            if targets.shape[1] == 1 and np.isin(targets, range(self.nout)).all():
-                right = _wins(outputs, targets[:, 0].astype(int))
-        elif _is_one_hot(targets) and self.output != "step":
-            right = _wins(outputs, targets.argmax(axis=1))
-        elif _is_binary(targets):
-            right = ((outputs >= self.threshold) == (targets == 1)).all(axis=1)
-        return right
+        if self.decision is None:
+            return None
+        right = self.decision.indices(outputs) == self.labels
+        return np.asarray(right if right.ndim == 1 else right.all(axis=1))
+
+    def rows(self, indices: Indices) -> Self:
+        """The same task on some of its rows."""
+        return replace(
+            self,
+            X=self.X[indices],
+            targets=self.targets[indices],
+            labels=None if self.labels is None else self.labels[indices],
+            weights=None if self.weights is None else self.weights[indices],
+        )
+
+    def read(self, X: object, y: object, sample_weight: object = None, name: str = "") -> Rows:
+        """Other data, checked and written as this task's is. Errors call it `name`."""
+        inputs = as_inputs(X, self.X.shape[1], f"{name} X".lstrip(), self.input_names)
+        encoder, name = Encoder(self.loss, self.nout, self.output), f"{name} y".lstrip()
+        cells = as_cells(y, name)
+        if self.decision and (words := as_words(cells, name)):
+            targets = encoder.from_words(words, self.decision.classes, name)
+        else:
+            targets = encoder.from_numbers(y if hasattr(y, "__array__") else cells, name)
+        _require_as_many(inputs, targets, name)
+        return Rows(inputs, targets, _sample_weights(sample_weight, inputs))
+
+    def with_data(self, X: object, y: object, name: str) -> Self:
+        """The same task on other data, which errors call `name`."""
+        inputs, targets, _ = self.read(X, y, name=name)
+        encoder = Encoder(self.loss, self.nout, self.output)
+        labels = encoder.labels_of(targets, self.decision) if self.decision else None
+        decision = None if labels is None else self.decision
+        return replace(
+            self, X=inputs, targets=targets, weights=None, decision=decision, labels=labels
+        )
+
+    def for_present_network(self, loss: str | Loss) -> Task:
+        """The same job, after the network's layers have been changed."""
+        nout, output = output_layer(self.net, inputs_for(self.net, self.X[:1])[0].tolist())
+        if (nout, output) == (self.nout, self.output):
+            return self
+        data = self.X, self.y, loss, self.weights
+        task = make_task(self.net, *data, check_range=False, afresh=True)
+        return replace(task, reduction=self.reduction, input_names=self.input_names)
 
 
-def make_task(net: Module, X: Any, y: Any, loss: str | Loss = "auto") -> Task:
-    """Check the data against the network and the loss. Nothing is changed."""
+def make_task(
+    net: Module,
+    X: object,
+    y: object,
+    loss: str | Loss = "auto",
+    sample_weight: object = None,
+    *,
+    check_range: bool = True,
+    afresh: bool = False,
+) -> Task:
+    """Check the data against the network and the loss. Nothing is changed.
+
+    A fitted network is judged by the rule that it holds, unless it is to be trained `afresh`.
+    """
     inputs = inputs_for(net, X)
-    nout, output = _outputs_of(net, inputs[0].tolist())
-    function = _choose_loss(loss, nout, output)
-    targets = _targets(y, len(inputs), function, nout, output, "y")
-    threshold = _threshold(function, targets, nout, output)
-    return Task(net, function, inputs, targets, nout, output, threshold)
+    nout, output = output_layer(net, inputs[0].tolist())
+    encoder = Encoder(choose_loss(loss, nout, output), nout, output, check_range)
+    stored, cells, classes = stored_decision(net, nout), as_cells(y, "y"), None
+    if words := as_words(cells, "y"):
+        classes = stored.classes if stored and not afresh else None
+        if classes is None or not isinstance(classes[0], str):
+            classes = encoder.classes_for(words, stored, "y")
+        targets = encoder.from_words(words, classes, "y")
+    else:
+        targets = encoder.from_numbers(y if hasattr(y, "__array__") else cells, "y")
+    _require_as_many(inputs, targets, "y")
+
+    decision = stored if stored and not afresh and classes in (None, stored.classes) else None
+    if decision is None or (labels := encoder.labels_of(targets, decision)) is None:
+        decision = encoder.decision_for(targets, cells, classes)
+        labels = encoder.labels_of(targets, decision) if decision else None
+    weights = _sample_weights(sample_weight, inputs)
+    if weights is not None and not weights.any():
+        raise ValueError("every sample_weight is zero, so there is nothing to learn from")
+    names = recall(net, "input_names") or column_names(X)
+    return Task(
+        net, encoder.loss, inputs, targets, nout, output, decision, labels, weights, "mean", names
+    )
 
 
-def inputs_for(net: Module, X: Any) -> Array:
+def inputs_for(net: Module, X: object) -> Array:
     """`X` as a table that suits the network."""
     if not (callable(net) and hasattr(net, "parameters")) or isinstance(net, type):
         raise TypeError(f"expected a network, such as MLP(2, [4, 1]), but got {describe(net)}")
-    return as_inputs(X, net.nin if is_standard(net) else None)
+    return as_inputs(X, net.nin if is_standard(net) else None, "X", recall(net, "input_names"))
 
 
-def outputs_as_list(outputs: Any) -> list[Value]:
-    """What a network returned for one row."""
-    many = hasattr(outputs, "__iter__")
-    return [as_value(output, "a network's output") for output in (outputs if many else [outputs])]
+def _require_as_many(inputs: Array, others: Array, name: str) -> None:
+    if len(others) != len(inputs):
+        raise ValueError(f"there are {len(inputs)} rows of inputs, but {name} has {len(others)}")
 
 
-def _outputs_of(net: Module, row: list[float]) -> tuple[int, str]:
-    if is_standard(net):
-        return net.nout, net.output.kind
-    outputs = outputs_as_list(net(row))  # a user's own Module shows its shape only by running
-    kinds = {"softmax" if softmax_parts(y) else y.op.name if y.op else "" for y in outputs}
-    return len(outputs), kinds.pop() if kinds in ({"softmax"}, {"sigmoid"}, {"step"}) else "custom"
-
-
-def _choose_loss(loss: str | Loss, nout: int, output: str) -> Loss:
-    if loss == "auto":
-        loss = {"sigmoid": "bce", "softmax": "cross_entropy"}.get(output, "mse")
-    function = loss if callable(loss) else LOSSES.get(str(loss))
-    if function is None:
-        raise ValueError(f"unknown loss {loss!r}: use auto, {', '.join(LOSSES)}, or a function")
-    if function is losses.cross_entropy and nout == 1:
-        raise ValueError("cross_entropy needs one output per class; for one output, use loss='bce'")
-    if function is losses.bce and output not in (*_PROBABILITIES, "custom"):
-        raise ValueError(
-            f"bce needs a probability, but the output is {output}: use output='sigmoid'"
-        )
-    if output == "sigmoid" and function in (losses.cross_entropy, losses.hinge):
-        raise ValueError(
-            f"{function.__name__} needs unbounded scores, but the output is a sigmoid: "
-            "use loss='bce', or output='linear'"
-        )
-    return function
-
-
-def _threshold(loss: Loss, targets: Array, nout: int, output: str) -> float:
-    if output in _PROBABILITIES:
-        return 0.5
-    if loss is losses.hinge or (targets == -1).any():
-        return 0.0
-    if loss in LOSSES.values() or nout > 1 or targets.shape[1] > 1 or not _is_binary(targets):
-        return 0.5
-    # A user's loss may read the output as a score, whose middle is 0: ask which label it favours.
-    as_one, as_zero = (as_value(loss(Value(0.25), label)).data for label in (1.0, 0.0))
-    return 0.0 if as_one < as_zero else 0.5
-
-
-def _targets(y: Any, rows: int, loss: Loss, nout: int, output: str, name: str) -> Array:
-    table = as_table(y, name)
-    if len(table) != rows:
-        raise ValueError(f"there are {rows} rows of inputs, but {name} has {len(table)}")
-    if loss not in LOSSES.values():
-        return table  # only the user's own loss knows what its targets mean
-
-    def require(allowed: NDArray[np.bool_], need: str) -> None:
-        if not allowed.all():
-            row = int(np.argwhere(~allowed)[0, 0])
-            found = ", ".join(f"{number:g}" for number in table[row])
-            raise ValueError(f"{name}, row {row} is {found}, but {need}")
-
-    if nout > 1 and table.shape[1] == 1:
-        require(
-            np.isin(table, range(nout)), f"{nout} outputs need class indices from 0 to {nout - 1}"
-        )
-        return table if loss is losses.cross_entropy else np.where(table == range(nout), 1.0, 0.0)
-    if nout == 1 and table.shape[1] == 2 and _is_one_hot(table):
-        return table[:, 1:].copy()
-    if table.shape[1] != nout:
-        raise ValueError(
-            f"{name} has {table.shape[1]} columns, but the network has {nout} output(s)"
-        )
-
-    if loss is losses.cross_entropy:
-        require(_one_hot_rows(table), "cross_entropy needs a class index, or one 1 among 0s")
-        return np.array(table.argmax(axis=1)[:, None], dtype=float)
-    if output == "step":
-        require(np.isin(table, (0, 1)), "a step unit gives 0 or 1, so the labels must be 0 and 1")
-    elif loss is losses.bce:
-        require((table >= 0) & (table <= 1), "bce, behind a sigmoid, needs labels from 0 to 1")
-    elif loss is losses.hinge:
-        low = -1 if (table == -1).any() else 0
-        require(np.isin(table, (low, 1)), "hinge needs the labels -1 and 1, or 0 and 1")
-    elif output in _RANGES and (table == table.round()).all():
-        least, most = _RANGES[output]
-        reach = (
-            f"a {output} output lies between {least} and {most}: relabel, or use output='linear'"
-        )
-        require((table >= least) & (table <= most), reach)
-    return table
-
-
-def _wins(outputs: Array, classes: NDArray[Any]) -> NDArray[np.bool_]:
-    """Whether each row's own class has the largest output. A tie is no win."""
-    own = np.take_along_axis(outputs, classes[:, None], axis=1)
-    wins: NDArray[np.bool_] = (outputs < own).sum(axis=1) == outputs.shape[1] - 1
-    return wins
-
-
-def _one_hot_rows(table: Array) -> NDArray[np.bool_]:
-    rows: NDArray[np.bool_] = ((table == 0) | (table == 1)).all(axis=1) & (table.sum(axis=1) == 1)
-    return rows
-
-
-def _is_one_hot(table: Array) -> bool:
-    return table.shape[1] > 1 and bool(_one_hot_rows(table).all())
-
-
-def _is_binary(table: Array) -> bool:
-    return bool(np.isin(table, (0, 1)).all() or np.isin(table, (-1, 1)).all())
+def _sample_weights(given: object, inputs: Array) -> Array | None:
+    if given is None:
+        return None
+    weights = as_table(given, "sample_weight")
+    _require_as_many(inputs, weights, "sample_weight")
+    if weights.shape[1] > 1 or weights.min() < 0:
+        raise ValueError("sample_weight needs one number for each row, and none below 0")
+    return weights[:, 0]

@@ -162,14 +162,29 @@ def test_predict_shapes():
         ({"y": [0, 1, 1]}, "4 rows.*3"),
         ({"y": [0, 1, 2, 0]}, "row 2 is 2"),
         ({"y": [-1, 1, 1, -1]}, "row 0 is -1"),
-        ({"y": list("abba")}, "text"),
+        ({"y": list("abca")}, "3 different text label.*softmax"),
+        ({"y": ["a", "b", None, "a"]}, "row 2 is empty"),
+        ({"y": [0, 1, "one", 0]}, "row 2 holds the text 'one'"),
+        ({"X": list(np.ma.masked_equal(XOR[0], 1))}, "row 1, column 1 is empty"),
+        ({"y": list(np.ma.masked_equal(XOR[1], 1))}, "row 1 is empty"),
+        ({"X": [[0, 0], [0, 10**400], [1, 0], [1, 1]]}, "1.8e308"),
+        ({"y": [1, 4, 9.5, 1], "loss": "mse"}, "row 1.*between 0 and 1"),
+        ({"y": [0, 0.5, 2.5, 1], "net": MLP(2, [1], output="tanh")}, "row 2.*between -1 and 1"),
+        ({"y": [0, -0.5, 2.5, 1], "net": MLP(2, [1], output="relu")}, "row 1.*between 0 and inf"),
+        ({"sample_weight": [1, 1, -1, 1]}, "below 0"),
+        ({"sample_weight": [1, 1, 1]}, "sample_weight has 3"),
+        ({"sample_weight": [0, 0, 0, 0]}, "zero"),
+        ({"reduction": "none"}, "'mean', 'sum'"),
+        ({"scale": "yes"}, "scale"),
+        ({"callback": 3}, "callback"),
+        ({"optimizer": optim.Adam([Value(1)])}, "partial"),
         ({"y": [0, 1, 3, 0], "net": classifier(3)}, "row 2.*0 to 2"),
         ({"y": [0, 0.5, 1, 0], "net": classifier(3)}, "row 1"),
         ({"y": np.ones((4, 3)), "net": classifier(3)}, "row 0.*one 1"),
         ({"y": [0, 1, -1, 0], "loss": "hinge", "net": MLP(2, [1])}, "hinge needs the labels"),
         ({"loss": "hinge"}, "unbounded"),
         ({"y": [1, 2, 2, 1], "loss": "mse"}, "row 1.*between 0 and 1"),
-        ({"X": XOR[0] * 1e300, "net": MLP(2, [1], seed=0)}, "before any update"),
+        ({"X": XOR[0] * 1e300, "net": MLP(2, [1], seed=0), "scale": False}, "before any"),
         ({"loss": "bce", "net": MLP(2, [1])}, "sigmoid"),
         ({"loss": "cross_entropy"}, "bce"),
         ({"loss": "l2"}, "mse"),
@@ -247,15 +262,9 @@ def test_progress_shows_only_when_someone_is_watching(capsys, monkeypatch):
     assert "5/5" in capsys.readouterr().err
 
 
-def test_a_run_on_unscaled_inputs_says_so():
-    X, y = datasets.moons()
-    assert "scale the inputs" in fit(classifier(), X * [1, 5000], y, epochs=20).message
-    assert "scale" not in fit(classifier(), X, y, epochs=20).message
-
-
-def test_a_loss_that_grows_asks_for_a_lower_lr():
+def test_a_loss_that_grows_is_reported():
     history = fit(Neuron(2, "linear", seed=0), *datasets.moons(), optimizer="sgd", lr=1, epochs=50)
-    assert not history.converged and "lower lr" in history.message
+    assert not history.converged and "has grown" in history.message
 
 
 def test_accuracy_follows_a_loss_of_ones_own():
@@ -283,7 +292,7 @@ def test_regression_reaches_least_squares():
     np.testing.assert_allclose(
         np.column_stack([layer.weights, layer.biases]), solution.T, atol=1e-6
     )
-    assert history.converged and history.accuracy is None
+    assert history.levelled_off and not history.converged and history.accuracy is None
 
 
 def test_a_module_of_ones_own():
@@ -300,9 +309,31 @@ def test_a_module_of_ones_own():
         fit(Bump(), x, abs(x) < 2, restarts=1)
 
 
-@pytest.mark.parametrize("name", ["moons", "circles", "spirals", "blobs"])
+@pytest.mark.parametrize("name", ["moons", "circles", "spirals", "blobs", "quadrants"])
 def test_data_sets_are_seeded_and_balanced(name):
     make = getattr(datasets, name)
     X, y = make(51, seed=1)
     assert X.shape == (51, 2) and np.bincount(y).tolist() == [26, 25]
     assert (make(51, seed=1)[0] == X).all() and (make(51, seed=2)[0] != X).any()
+
+
+@pytest.mark.parametrize("make", [datasets.plane, datasets.bumps])
+def test_the_regression_sets_can_be_learnt(make):
+    X, y = make(noise=0)
+    assert abs(y).max() <= 1 and (make(noise=0.1)[0] != X).all()
+    assert fit(MLP(2, [16, 16, 1], "tanh", seed=0), X, y, lr=0.02).converged
+
+
+def test_a_tensor_that_requires_grad_is_named():
+    tensor = need("torch").tensor(XOR[0], requires_grad=True)
+    for X in (tensor, list(tensor)):
+        with pytest.raises(TypeError, match=r"X holds a tensor.*detach"):
+            fit(classifier(), X, XOR[1])
+
+
+def test_a_loop_of_fits_gets_one_hint():
+    net = classifier()
+    with pytest.warns(UserWarning, match="Trainer") as caught:
+        for _ in range(25):
+            fit(net, *XOR, epochs=1)
+    assert [warning.filename for warning in caught] == [__file__]

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from micrograd_mlp import MLP, Layer, gradcheck, losses, no_grad, optim, softmax
+from micrograd_mlp import MLP, Layer, dot, gradcheck, losses, no_grad, optim, softmax
 from micrograd_mlp import Value as V
 
 
@@ -163,3 +163,22 @@ def test_mazurs_worked_example():
     assert output.neurons[0].w[0].grad == pytest.approx(0.082167041, abs=1e-9)
     optim.SGD([w for layer in net.layers for n in layer.neurons for w in n.w], lr=0.5).step()
     assert error().data == pytest.approx(0.291027773694, abs=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"), [("Adam", {}), ("SGD", {"momentum": 0.9, "nesterov": True})]
+)
+def test_an_unused_parameter_is_skipped_and_a_dead_one_decays_as_in_pytorch(name, settings, torch):
+    ours = [V(number) for number in (0.5, -2.0, 0.3, 1.5, 0.7)]
+    theirs = [torch.tensor(p.data, dtype=torch.float64, requires_grad=True) for p in ours]
+    for parameters, module in ((ours, optim), (theirs, torch.optim)):
+        used, dead, bias, sometimes, _ = parameters
+        optimizer = getattr(module, name)(parameters, lr=0.1, weight_decay=0.2, **settings)
+        for step in range(6):
+            z = dot([dead], [1.0], bias) if module is optim else dead + bias
+            loss = used * used + z.relu() + (sometimes * used if step % 2 else 0)
+            optimizer.zero_grad()
+            loss.backward()
+            optimizer.step()
+    assert [p.data for p in ours] == pytest.approx([p.item() for p in theirs], rel=1e-12)
+    assert ours[-1].data == 0.7 and ours[1].data != -2

@@ -45,8 +45,11 @@ def test_version_1_opens_however_an_editor_saved_it(tmp_path, encoding):
     ("old", "new", "message"),
     [
         ("]\n}", "", "damaged"),
-        ('"version": 1', '"version": 2', "newer"),
+        ('"version": 1', '"version": 3', "newer"),
         ('"version": 1', '"version": "1"', "damaged"),
+        ('"layers"', '"classes": ["a", "a"], "layers"', "2 different"),
+        ('"layers"', '"input_names": ["a"], "layers"', "one for each input"),
+        ('"layers"', '"threshold": NaN, "layers"', "threshold"),
         ('"micrograd_mlp"', '"other"', "not a network"),
         ('"MLP"', '"Neuron"', "one layer"),
         ('"MLP"', '"eval"', "kind"),
@@ -96,3 +99,38 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(OSError, match="no space"):
         save(Neuron(1, seed=1), path)
     assert path.read_bytes() == before and list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize(
+    "path", sorted(FIXTURE.with_name("version_1").iterdir()), ids=lambda p: p.stem
+)
+def test_every_kind_of_file_from_the_first_release_opens_whole(path):
+    expected = json.loads(FIXTURE.with_name("version_1_outputs.json").read_text())[path.stem]
+    net = load(path)
+    assert (repr(net), net.parameters()[1].label) == (expected["repr"], "θ")
+    assert predict(net, [[1, -2, 0.5]]).ravel() == pytest.approx(expected["outputs"], rel=1e-14)
+    assert (net.input_names, net.classes, net.threshold) == (None, None, None)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda net: net.layers[0].neurons.pop(),
+        lambda net: net.layers[1].neurons.pop(),
+        lambda net: net.layers[0].neurons.clear(),
+        lambda net: net.layers.clear(),
+        lambda net: net.layers[0].neurons[1].w.pop(),
+        lambda net: net.layers.append(Layer(5, 1)),
+        lambda net: setattr(net, "classes", ["only"]),
+        lambda net: setattr(net, "classes", [object(), object()]),
+        lambda net: setattr(net, "input_names", "ab"),
+        lambda net: setattr(net, "threshold", np.inf),
+    ],
+)
+def test_save_writes_nothing_that_load_refuses(damage, tmp_path):
+    net = MLP(2, [3, 2], output="softmax", seed=0)
+    before = save(net, tmp_path / "net.json").read_bytes()
+    damage(net)
+    with pytest.raises(ValueError, match="cannot save"):
+        save(net, tmp_path / "net.json")
+    assert (tmp_path / "net.json").read_bytes() == before
