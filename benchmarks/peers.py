@@ -43,19 +43,28 @@ class Job:
         return p - rate * m / (xp.sqrt(v) * boost + EPS), m, v
 
 
-def ours(job: Job, backend: str = "auto") -> Train:
-    from micrograd_mlp import MLP, fit
+def network(job: Job) -> Any:
+    """Our network, at the job's weights."""
+    from micrograd_mlp import MLP
 
     output = ("sigmoid" if job.is_binary else "softmax") if job.is_adam else "linear"
     net = MLP(job.sizes[0], job.sizes[1:], job.activation, output, init="zeros")
-    layers = zip(job.weights[::2], job.weights[1::2], strict=True)
-    numbers = np.concatenate([np.c_[W.T, b].ravel() for W, b in layers]).tolist()
-    parameters = net.parameters()
+    for layer, W, b in zip(net.layers, job.weights[::2], job.weights[1::2], strict=True):
+        layer.weights, layer.biases = W.T, b
+    return net
+
+
+def ours(job: Job, backend: str = "auto") -> Train:
+    from micrograd_mlp import fit
+    from micrograd_mlp.nn.vectors import ParameterVector
+
+    net = network(job)
+    vector = ParameterVector(net.parameters())
+    start = vector.read()
     settings = {"optimizer": job.method, "lr": job.lr, "backend": backend, "progress": False}
 
     def train(steps: int) -> float:
-        for parameter, number in zip(parameters, numbers, strict=True):
-            parameter.data = number
+        vector.write(start)
         return fit(net, job.X, job.Y, epochs=steps, **settings).loss[-1]
 
     return train
