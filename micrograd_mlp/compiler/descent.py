@@ -186,11 +186,11 @@ class Descent:
         """For each line of parameters."""
         programs, tables = self._trace.programs, rows.tables[:2]
         lines = max(_LONGEST_TRAIL // len(rows.X), 1)
-        with programs.machine(self.backend, programs.forward, len(rows.X)) as machine:
-            parts = (
-                machine.evaluate(tables, trail[i:][:lines]) for i in range(0, len(trail), lines)
-            )
-            return np.concatenate([self._total(part[..., 0], rows) for part in parts])
+        machine = programs.lend(self.backend, programs.forward, len(rows.X))
+        parts = (machine.evaluate(tables, trail[i:][:lines]) for i in range(0, len(trail), lines))
+        losses = np.concatenate([self._total(part[..., 0], rows) for part in parts])
+        programs.take_back(machine)
+        return losses
 
     @np.errstate(all="ignore")
     def _total(self, row_losses: Array, rows: Rows) -> Array:

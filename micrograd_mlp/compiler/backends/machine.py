@@ -11,6 +11,8 @@ from ..ir.program import Program
 
 type Order = NDArray[np.intp]
 
+CACHE_LINE = 8  # floats
+
 
 class Machine(ABC):
     """Runs `program`, and after each batch the optimizer's `update` if there is one."""
@@ -50,6 +52,12 @@ class Machine(ABC):
         first that is not finite it stops, with no update. `order` lists the rows of all epochs,
         and `trail` gets a line of parameters at the end of each.
         """
+
+
+def aligned_zeros(count: int) -> Array:
+    """They start on a cache line."""
+    cells = np.zeros(count + CACHE_LINE)
+    return cells[-cells.ctypes.data // 8 % CACHE_LINE :][:count]
 
 
 def updated_vectors(update: Program | None) -> list[str]:

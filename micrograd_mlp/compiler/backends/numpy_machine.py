@@ -11,13 +11,14 @@ from ...engine.ops import WHERE
 from ...tables import Array
 from ..ir.program import ROW_SUMS, Instruction, Phase, Program
 from ..ir.symbols import COMPARISONS
-from .machine import Machine, Order, updated_vectors, vector_lengths
-from .numpy_calls import Call, calls_for
+from .machine import CACHE_LINE, Machine, Order, aligned_zeros, updated_vectors, vector_lengths
+from .numpy_calls import LONG_LINE, Call, calls_for, new_array
 
 _NUMBERS_AT_ONCE = 2**19  # rows go through in blocks of about this many numbers, to stay in cache
 _FEWEST_ROWS = 256  # that keep a matrix product efficient
 _MOST_NUMBERS = 2**23
 _BLOCKS_KEPT = 4
+_WORTH_NO_COPY = 2**15  # numbers
 
 
 class NumpyMachine(Machine):
@@ -25,7 +26,9 @@ class NumpyMachine(Machine):
 
     def __init__(self, program: Program, update: Program | None = None) -> None:
         super().__init__(program, update)
-        self.vectors = {name: np.zeros(n) for name, n in vector_lengths(program, update).items()}
+        self.vectors = {
+            name: aligned_zeros(n) for name, n in vector_lengths(program, update).items()
+        }
         self._step, self._share = np.zeros((1, 1)), np.zeros((1, 1))
         self._shared = self._shared_arrays(program)
         for start, line in program.gradients.items():  # computed right where they belong
@@ -42,7 +45,7 @@ class NumpyMachine(Machine):
 
         width = sum(line.width for line in program.instructions if line.per_row)
         self._block_rows = max(_NUMBERS_AT_ONCE // width, min(_FEWEST_ROWS, _MOST_NUMBERS // width))
-        self._block_rows = max(self._block_rows, 1)
+        self._block_rows = self._block_rows // CACHE_LINE * CACHE_LINE or 1
         self._blocks: dict[int, _Block] = {}
 
     def _shared_arrays(self, program: Program) -> dict[Instruction, Array]:
@@ -69,6 +72,8 @@ class NumpyMachine(Machine):
         return once, each
 
     def _block(self, rows: int) -> _Block:
+        if rows >= LONG_LINE:
+            np.setbufsize(LONG_LINE)  # until the caller's `errstate` ends
         if rows not in self._blocks:
             if len(self._blocks) == _BLOCKS_KEPT:
                 del self._blocks[next(iter(self._blocks))]
@@ -82,8 +87,7 @@ class NumpyMachine(Machine):
         for start in range(0, rows, self._block_rows):
             part = slice(start, min(start + self._block_rows, rows))
             block = self._block(part.stop - start)
-            block.fill(tables, part)
-            work, results = self._before + block.work, block.arrays[result].T
+            work, results = self._before + block.work_on(tables, part), block.arrays[result].T
             for line in range(len(out)):
                 if trail is not None:
                     self.vectors["parameters"][:] = trail[line]
@@ -147,6 +151,18 @@ class _Block:
         self._prepare = _bind(program, Phase.DATA, arrays, rows)
         self.work = _bind(program, Phase.ROWS, arrays, rows)
         self.arrays = arrays
+        is_large = sum(array.size for _, array in self._inputs) > _WORTH_NO_COPY
+        self._first_layer = _sole_reader(program) if is_large else None
+
+    def work_on(self, tables: Sequence[Array], rows: slice) -> list[Call]:
+        """Fill it, and give the calls. A first layer reads many inputs right where they lie."""
+        if self._first_layer is None:
+            self.fill(tables, rows)
+            return self.work
+        weights, _, bias = (self.arrays[operand] for operand in self._first_layer.operands)
+        operands, out = [weights, tables[0][rows].T, bias], self.arrays[self._first_layer]
+        calls = calls_for(self._first_layer, operands, out)
+        return calls + self.work[len(calls) :]
 
     def fill(self, tables: Sequence[Array], rows: slice | Order) -> None:
         for number, array in self._inputs:
@@ -155,6 +171,18 @@ class _Block:
             else:
                 tables[number].take(rows, 0, array, "clip")
         _run(self._prepare)
+
+
+def _sole_reader(program: Program) -> Instruction | None:
+    """The matrix product that comes first, if nothing else reads the rows."""
+    inputs, work = (
+        program.of_kind("input"),
+        program.work_in(Phase.DATA) + program.work_in(Phase.ROWS),
+    )
+    if len(inputs) != 1 or inputs[0].detail or program.users[inputs[0]] != work[:1]:
+        return None
+    is_product = work and work[0].kind == "matmul" and not work[0].is_in_order
+    return work[0] if is_product and work[0].phase is Phase.ROWS else None
 
 
 def _bind(
@@ -172,17 +200,21 @@ def _bind(
             continue
         finished = last_read_by.pop(line, [])
         while finished and line.kind == "apply":  # it can work in place
-            spare[finished[-1].shape, finished[-1].dtype].append(finished.pop())
+            spare[_form(finished[-1])].append(finished.pop())
         if line not in arrays:
             is_test = line.detail in COMPARISONS and line not in ends and _only_tested(line, users)
-            form = (line.width, rows if line.per_row else 1), np.dtype(bool if is_test else float)
-            arrays[line] = spare[form].pop() if spare[form] else np.empty(*form)
+            form = (line.width, rows if line.per_row else 1), bool if is_test else float
+            arrays[line] = spare[form].pop() if spare[form] else new_array(*form)
             if line not in ends and all(u.phase is phase and not u.is_slice for u in users):
                 last_read_by[max(users, key=lambda user: user.serial)].append(arrays[line])
         calls += calls_for(line, operands, arrays[line])
         for array in finished:
-            spare[array.shape, array.dtype].append(array)
+            spare[_form(array)].append(array)
     return calls
+
+
+def _form(array: Array) -> tuple[tuple[int, ...], type]:
+    return array.shape, bool if array.dtype == bool else float
 
 
 def _only_tested(line: Instruction, users: list[Instruction]) -> bool:

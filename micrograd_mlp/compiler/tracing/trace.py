@@ -1,7 +1,7 @@
 """What tracing gives: programs, and the Values whose numbers they read."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import math
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -35,15 +35,14 @@ class Programs:
     def weighted_gradient(self) -> Program:
         return gradient_program(weighted(self._grouped))
 
-    @contextmanager
-    def machine(self, backend: str, program: Program, rows: int) -> Iterator[Machine]:
-        """Lend one for a program of these. A thread that finds it lent out makes another."""
+    def lend(self, backend: str, program: Program, rows: int) -> Machine:
+        """A machine for one of these programs. A thread that finds it lent out gets a new one."""
         backend = choose(backend, program, rows)
         machine = self._idle.pop((backend, program), None)
-        if machine is None or not machine.suits(rows):
-            machine = new_machine(backend, program, rows)
-        yield machine
-        self._idle[backend, program] = machine
+        return machine if machine and machine.suits(rows) else new_machine(backend, program, rows)
+
+    def take_back(self, machine: Machine) -> None:
+        self._idle[machine.backend, machine.program] = machine
 
 
 class Trace:
@@ -68,9 +67,10 @@ class Trace:
 
     def evaluate(self, backend: str, tables: Sequence[Array]) -> Array:
         """The results, of shape (rows, results), for the numbers that the Values hold now."""
-        with self.programs.machine(backend, self.programs.forward, len(tables[0])) as machine:
-            self.vector.read(out=machine.vectors["parameters"])
-            results: Array = machine.evaluate(tables)[0]
+        machine = self.programs.lend(backend, self.programs.forward, len(tables[0]))
+        self.vector.read(out=machine.vectors["parameters"])
+        results: Array = machine.evaluate(tables)[0]
+        self.programs.take_back(machine)
         return results
 
     def differentiate(
@@ -82,10 +82,12 @@ class Trace:
         """
         program = self.programs.weighted_gradient if tables[2:] else self.programs.gradient
         rows, total = len(tables[0]), np.array([divisor], dtype=float)
-        with self.programs.machine(backend, program, rows) as machine:
-            self.vector.read(out=machine.vectors["parameters"])
-            machine.descend(tables, rows, total)
-            return total.item(), machine.vectors["gradient"].copy()
+        machine = self.programs.lend(backend, program, rows)
+        self.vector.read(out=machine.vectors["parameters"])
+        machine.descend(tables, rows, total)
+        gradient = machine.vectors["gradient"].copy()
+        self.programs.take_back(machine)
+        return total.item(), gradient
 
 
 def rows_to_explain(results: Array) -> list[int]:
@@ -93,7 +95,7 @@ def rows_to_explain(results: Array) -> list[int]:
 
     Run again on plain Values, they give the warning or the error that names the cause.
     """
-    if np.isfinite(results).all():
+    if math.isfinite(np.vdot(results, results)):
         return []
     faults = [test(results).any(axis=1) for test in (np.isinf, np.isnan)]
     return sorted({int(fault.argmax()) for fault in faults if fault.any()})

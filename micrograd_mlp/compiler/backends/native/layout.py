@@ -4,9 +4,7 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from ...ir.program import Instruction, Program
-from ..machine import vector_lengths
-
-CACHE_LINE = 8  # cells
+from ..machine import CACHE_LINE, vector_lengths
 
 
 class Sizes(NamedTuple):

@@ -8,11 +8,11 @@ from collections.abc import Callable
 from functools import partial
 
 from ...ir.program import ROW_SUMS, Phase, Program
-from ..machine import updated_vectors
+from ..machine import CACHE_LINE, updated_vectors
 from .code import Code, Register, Variable, Whole
 from .frame import Frame, transposed
 from .instructions import along, compute, write_phase
-from .layout import CACHE_LINE, Layout
+from .layout import Layout
 from .threads import WEIGHTS_WORTH_SHARING, as_function
 
 _COMMON = ("ptr", "ptr", "ptr", "ptr", "i64", "ptr", "ptr")

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from ....tables import Array
 from ...ir.program import Program
-from ..machine import Machine, Order, vector_lengths
+from ..machine import Machine, Order, aligned_zeros, vector_lengths
 from .jit import Library, vector_unit
-from .layout import CACHE_LINE, Layout, Sizes, constants_of
+from .layout import Layout, Sizes, constants_of
 from .loops import write_descend, write_evaluate
 from .threads import MOST_THREADS, in_threads, notice_of, thread_count, workers
 
@@ -73,9 +73,8 @@ class NativeMachine(Machine):
         blocks = math.ceil(rows / copies / sizes.block_rows)
         is_roomy = not program.is_forward and blocks * copies * layout.size <= _MOST_CELLS
         self._rows_kept = rows if is_roomy else 0
-        cells = np.zeros((blocks if is_roomy else 1) * copies * layout.size + CACHE_LINE)
-        aligned = cells[-cells.ctypes.data // 8 % CACHE_LINE :][: copies * layout.size]
-        self._copies = memory = aligned.reshape(copies, layout.size)
+        cells = aligned_zeros((blocks if is_roomy else 1) * copies * layout.size)
+        self._copies = memory = cells[: copies * layout.size].reshape(copies, layout.size)
         self._address, self._whole_numbers = memory.ctypes.data, memory.view(np.int64)
         super().__init__(program, update)
 

@@ -14,9 +14,10 @@ from contextlib import AbstractContextManager, contextmanager
 import numpy as np
 from numpy.typing import NDArray
 
+from ..machine import CACHE_LINE
 from .code import Code, Register, Variable, Whole
 from .frame import Frame
-from .layout import CACHE_LINE, Layout
+from .layout import Layout
 
 MOST_THREADS = 4
 WEIGHTS_WORTH_SHARING = 40_000  # with fewer, moving numbers between cores costs more than it saves
