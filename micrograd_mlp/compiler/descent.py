@@ -222,19 +222,11 @@ def compile_descent(
 ) -> Descent | PlainValues:
     """Descent on `row_loss(x, target)`, which applies `net` and `loss`, or the word to do without.
 
-    `batches` is how many updates are planned. A `previous` descent, gone stale, hands on its
-    backend and its optimizer's state.
+    `batches` is how many updates are planned. A `previous` descent hands on its backend.
     """
     traced = trace_network(net, loss, lambda *row: [row_loss(*row)], rows.tables[:2], backend)
     if isinstance(traced, PlainValues):
         return traced
-    if previous is None:
-        updates = _OPEN_ENDED if batches is None else batches
-        chosen = choose(backend, traced.trace.programs.gradient, batch_size, updates)
-        return Descent(traced, chosen, reduction)
-    descent = Descent(traced, previous.backend, reduction)
-    columns = {parameter: column for column, parameter in enumerate(previous.parameters)}
-    with_zeros = np.pad(previous.state, [(0, 0), (0, 1)])  # for a parameter that is new
-    descent.state = with_zeros[:, [columns.get(p, -1) for p in descent.parameters]]
-    descent.steps = previous.steps
-    return descent
+    updates, program = _OPEN_ENDED if batches is None else batches, traced.trace.programs.gradient
+    chosen = previous.backend if previous else choose(backend, program, batch_size, updates)
+    return Descent(traced, chosen, reduction)

@@ -86,7 +86,9 @@ def test_the_optimizer_goes_on_through_other_sizes_settings_and_wiring(backend, 
             assert not descent.is_stale()
             net.activation, bend = "sigmoid", torch.sigmoid
             assert descent.is_stale()
-            descent = descent_for(net, backend, previous=descent)
+            stale, descent = descent, descent_for(net, "auto", previous=descent)
+            descent.state, descent.steps = stale.state, stale.steps
+            assert descent.backend == backend
         optimizer.param_groups[0].update(lr=lr, weight_decay=decay)
         hidden = bend(torch.tensor(X[:rows]) @ tensors[0].T + tensors[1])
         loss = ((hidden @ tensors[2].T + tensors[3] - torch.tensor(Y[:rows])) ** 2).mean()

@@ -122,6 +122,7 @@ def test_it_all_goes_with_the_network_and_is_not_copied():
     assert [part() for part in held] == [None] * len(held)
 
 
+@pytest.mark.filterwarnings("ignore:fit has been called")
 def test_it_stays_bounded():
     net = MLP(3, [4, 3], seed=0)
     for rows in range(1, 13):
