@@ -11,6 +11,7 @@ from .nn import MLP, Activation, Layer, Module, Neuron, Perceptron
 if TYPE_CHECKING:
     from . import datasets
     from .compiler import batched
+    from .debug import Recorder
     from .storage import load, save
     from .training import History, Trainer, classify, evaluate, fit, predict
 
@@ -24,6 +25,7 @@ __all__ = [
     "Module",
     "Neuron",
     "Perceptron",
+    "Recorder",
     "Trainer",
     "Value",
     "batched",
@@ -53,6 +55,7 @@ if (_root / "setup.cfg").exists() and (_root / "viz").is_dir():
 
 _HOMES = {
     "History": "training",
+    "Recorder": "debug",
     "Trainer": "training",
     "batched": "compiler",
     "classify": "training",

@@ -1,8 +1,18 @@
-"""Stepping through a forward and a backward pass."""
+"""Stepping through a forward and a backward pass, and finding out why a network does not learn."""
 
-from .diagnosis import Finding, diagnose
+from typing import TYPE_CHECKING
+
+from ..lazy import on_first_use
 from .matrices import matrices
 from .stepping.debugger import Debugger
 from .stepping.steps import Step
 
-__all__ = ["Debugger", "Finding", "Step", "diagnose", "matrices"]
+if TYPE_CHECKING:
+    from .diagnosis import Finding, Recorder, Remedy, diagnose
+
+__all__ = ["Debugger", "Finding", "Recorder", "Remedy", "Step", "diagnose", "matrices"]
+
+_HOMES = dict.fromkeys(["Finding", "Recorder", "Remedy", "diagnose"], "diagnosis")
+
+if not TYPE_CHECKING:
+    __getattr__, __dir__ = on_first_use(__name__, _HOMES)

@@ -12,6 +12,7 @@ from micrograd_mlp import (
     losses,
     no_grad,
     optim,
+    softmax,
 )
 from micrograd_mlp.debug import diagnose
 
@@ -201,3 +202,58 @@ def test_hand_written_graphs():
 def test_findings_show_labels_as_text():
     findings = diagnose(Value(np.nan, label="<b>\x1b") * 2)
     assert "&lt;b&gt;" in findings._repr_html_() and "\x1b" not in repr(findings)
+
+
+@pytest.mark.parametrize(
+    ("activation", "flat", "steep"), [("tanh", 2.5, 2.2), ("sigmoid", 4.7, 4.5)]
+)
+@pytest.mark.parametrize("side", [1, -1])
+def test_saturated_means_under_4_percent_of_the_top_slope(activation, flat, steep, side):
+    def slope(z):
+        return {"tanh": 1 / np.cosh(z) ** 2, "sigmoid": 1 / np.cosh(z / 2) ** 2}[activation]
+
+    assert slope(flat) < 0.04 < slope(steep)
+    assert kinds(getattr(Value(side * flat), activation)()) == {"saturated"}
+    assert kinds(getattr(Value(side * steep), activation)()) == set()
+
+
+def test_probabilities_made_by_hand_go_through_softmax_again():
+    scores = [Value(1), Value(3), Value(-0.5)]
+    powers = [score.exp() for score in scores]
+    twice = losses.cross_entropy([power / sum(powers) for power in powers], 1)
+    assert round(twice.data, 3) == 0.648 and kinds(twice) == {"double-softmax"}
+    assert kinds(losses.cross_entropy(scores, 1)) == set()
+    assert kinds(losses.cross_entropy(softmax(scores), 1)) == set()
+    assert kinds(losses.cross_entropy([Value(1), Value(0)], 1)) == set()
+
+
+def test_targets_that_the_network_cannot_give():
+    assert "unreachable-targets" in kinds(network(0), X, 9 * X[:, 0], loss="mse")
+    assert kinds(MLP(2, [8, 1], seed=0), X, 1e8 * X[:, 0]) == {"unscaled-targets"}
+
+
+def test_parameters_may_be_given_by_position():
+    used, spare = Value(1.0), Value(2.0, label="spare")
+    assert [f.where for f in diagnose(used * 2, [used, spare])] == ["spare"]
+
+
+def test_a_unit_that_is_awake_on_one_row_of_thousands_is_not_dead():
+    net = MLP(1, [1, 1], seed=0)
+    net.layers[0].weights, net.layers[0].biases = [[1.0]], [-2.0]
+    X = np.linspace(-1, 1, 3000)[:, None]
+    assert "all 3,000 rows" in str(diagnose(net, X, X[:, 0]))
+    X[1234] = 3
+    assert "dead-relu" not in kinds(net, X, X[:, 0])
+
+
+def test_a_module_with_a_memory_is_left_as_it_was():
+    class Counting(Module):
+        def __init__(self):
+            self.neuron, self.calls = Neuron(2, "sigmoid", seed=0), 0
+
+        def __call__(self, x):
+            self.calls += 1
+            return self.neuron(x)
+
+    net = Counting()
+    assert diagnose(net, X, Y) == [] and net.calls == 0

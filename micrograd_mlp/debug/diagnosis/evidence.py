@@ -1,5 +1,6 @@
 """What can be measured on one graph: its gradients, and what each layer does on each row."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -19,7 +20,7 @@ _ACTIVATIONS = (ops.RELU, ops.SIGMOID, ops.TANH)
 
 
 @dataclass
-class Stage:
+class LayerEvidence:
     """A layer, or in a hand-written graph the activations that lie equally deep."""
 
     where: str
@@ -27,11 +28,12 @@ class Stage:
     units: list[str]
     z: Array
     """The weighted sums, of shape (rows, units)."""
-    gradient: Array
-    """The result's gradient for each of `z`."""
+    sums: list[Value]
+    """Those of them that are in the graph."""
     passes: list[LayerPass] = field(default_factory=list)
     feeds_a_layer: bool = False
 
+    @cached_property
     def weights(self) -> Array:
         """One row for each unit, with its bias last."""
         firings = {firing.unit.number: firing for one in self.passes for firing in one.firings}
@@ -41,16 +43,27 @@ class Stage:
 class Evidence:
     """The measurements of one graph. Taking them changes no `.data` and no `.grad`."""
 
-    def __init__(self, result: Value, variables: Mapping[Value, str]) -> None:
-        self.result, self._variables = result, variables
+    def __init__(self, result: Value, variables: Mapping[Value, str] | None = None) -> None:
+        self.result, self._variables = result, variables or {}
         self.nodes = computed_nodes(result)
-        operands = dict.fromkeys(v for node in self.nodes for v in node.operands)
-        self.leaves = [
-            v for v in operands if isinstance(v, Value) and not (v.op or isinstance(v, Constant))
-        ]
-        self.gradient = gradients(result)
         self.passes = layer_passes(self.nodes)
-        self.stages = list(self._layers() if self.passes else self._loose_activations())
+        self.layers = list(self._layers() if self.passes else self._loose_activations())
+
+    @cached_property
+    def gradient(self) -> dict[Value, float]:
+        """What one backward pass gives each Value."""
+        return gradients(self.result)
+
+    @cached_property
+    def leaves(self) -> list[Value]:
+        """The Values that it was computed from, without the plain numbers."""
+        operands = dict.fromkeys(v for node in self.nodes for v in node.operands)
+        values = [v for v in operands if isinstance(v, Value)]
+        return [v for v in values if v.op is None and not isinstance(v, Constant)]
+
+    def gradient_size(self, layer: LayerEvidence) -> float:
+        """The length of the gradient that reaches a layer's weighted sums."""
+        return math.hypot(*(self.gradient.get(z, 0.0) for z in layer.sums))
 
     def name(self, value: Value) -> str:
         """What pictures and the debugger call it."""
@@ -60,7 +73,7 @@ class Evidence:
     def _names(self) -> dict[Value, str]:
         return name_values(self.nodes, self.passes, self._variables)
 
-    def _layers(self) -> Iterator[Stage]:
+    def _layers(self) -> Iterator[LayerEvidence]:
         by_layer = defaultdict(list)
         for one in self.passes:
             by_layer[one.layer].append(one)
@@ -69,16 +82,15 @@ class Evidence:
             firings = [(row, firing) for row, one in enumerate(passes) for firing in one.firings]
             units = {firing.unit.number: firing.unit.name for _, firing in firings}
             columns = {number: column for column, number in enumerate(sorted(units))}
-            z, gradient = np.zeros((2, len(passes), len(units)))
+            z = np.zeros((len(passes), len(units)))
             for row, firing in firings:
-                at = row, columns[firing.unit.number]
-                z[at], gradient[at] = firing.z.out, self.gradient[firing.z]
-            names = [units[number] for number in columns]
+                z[row, columns[firing.unit.number]] = firing.z.out
+            names, sums = [units[number] for number in columns], [f.z for _, f in firings]
             feeds = any(not consumed.isdisjoint((f.output, f.z)) for _, f in firings)
             kind = _kind_of(firings[0][1], feeds)
-            yield Stage(f"layer {position}", kind, names, z, gradient, passes, feeds)
+            yield LayerEvidence(f"layer {position}", kind, names, z, sums, passes, feeds)
 
-    def _loose_activations(self) -> Iterator[Stage]:
+    def _loose_activations(self) -> Iterator[LayerEvidence]:
         depth: dict[Value, int] = {}
         groups = defaultdict(list)
         for node in self.nodes:
@@ -88,9 +100,8 @@ class Evidence:
                 groups[depth[node], node.op.name].append(node)
         for (level, kind), nodes in sorted(groups.items()):
             z = np.array([[node.held[0] for node in nodes]])
-            gradient = np.array([[self.gradient.get(node.operands[0], 0.0) for node in nodes]])
-            names = [self.name(node) for node in nodes]
-            yield Stage(f"the {kind} at depth {level}", kind, names, z, gradient)
+            names, sums = list(map(self.name, nodes)), [node.inputs[0] for node in nodes]
+            yield LayerEvidence(f"the {kind} at depth {level}", kind, names, z, sums)
 
 
 def _kind_of(firing: Firing, feeds_a_layer: bool) -> str:
@@ -100,19 +111,12 @@ def _kind_of(firing: Firing, feeds_a_layer: bool) -> str:
         return kind
     if output is None:
         return "linear" if feeds_a_layer else kind
-    return (
-        output.op.name
-        if output.op in _ACTIVATIONS and output.op and output.operands[0] is firing.z
-        else kind
-    )
+    is_built_in = output.op in _ACTIVATIONS and output.operands[0] is firing.z
+    return output.op.name if is_built_in and output.op else kind
 
 
 def _is_hinge(node: Value) -> bool:
     """Whether it is `relu(1 - …)`, a loss, for which 0 is the best there is."""
-    margin = node.operands[0]
-    return (
-        node.op is ops.RELU
-        and margin.op is ops.SUB
-        and type(margin.operands[0]) is float
-        and margin.held[0] == 1
-    )
+    margin = node.inputs[0]
+    is_from_a_number = margin.op is ops.SUB and type(margin.operands[0]) is float
+    return node.op is ops.RELU and is_from_a_number and margin.held[0] == 1

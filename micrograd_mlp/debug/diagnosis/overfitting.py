@@ -1,0 +1,80 @@
+"""A run overfits if holding it back does better on rows that it was not shown."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...tables import Array
+from ...training import History
+from ...training.predicting import outputs
+from .experiment import WORTHWHILE
+from .finding import Finding
+from .remedy import Remedy
+from .trials import Trials, can_hold_out, marks, score_of
+from .wording import as_score
+
+_DECAYS = (0.001, 0.01, 0.1)
+_LOOKS = (0.01, 0.03, 0.1, 0.3, 1.0)
+_CLEAR_GAP = 0.1  # between training and held-out rows
+
+
+def overfitting(trials: Trials) -> Iterator[Finding]:
+    """Judged on the user's validation rows, or without any by cross-validation."""
+    own = trials.own
+    if own.divergence or not (own.validation_task or can_hold_out(own.task)):
+        return
+    attempts = _on_validation(trials) if own.validation_task else _by_cross_validation(trials)
+    yours = next(attempts, (Remedy(), np.ones(1)))[1]
+    since = own.overfits_since
+    if since is None and score_of(own) - yours.mean() < _CLEAR_GAP:
+        return
+    for remedy, theirs in attempts:
+        gains = theirs - yours
+        # One of several tries may win on a few rows by chance. A rising curve is a second witness.
+        doubt = (1 if since else 2.5) * gains.std() / math.sqrt(len(gains))
+        if gains.mean() > max(WORTHWHILE, doubt) and (trial := trials.run(remedy)):
+            when = f", and their loss has risen since epoch {since:,}" if since else ""
+            yield Finding(
+                "overfitting",
+                "the held-out rows",
+                f"it learns the noise: it reaches {as_score(own, score_of(own))} on its training "
+                f"rows, but {as_score(own, yours.mean())} on held-out ones{when}. With {remedy} "
+                f"the same network reaches {as_score(own, theirs.mean())} on those",
+                f"{remedy.code(own)}; or more rows",
+                remedy,
+                trial,
+            )
+            return
+
+
+def _decays(own: History) -> list[Remedy]:
+    stronger = [decay for decay in _DECAYS if decay > own.options.weight_decay]
+    return [] if own.task.counts_mistakes else [Remedy({"weight_decay": d}) for d in stronger]
+
+
+def _on_validation(trials: Trials) -> Iterator[tuple[Remedy, Array]]:
+    """The user's own marks, and then each remedy's."""
+
+    def judged(run: History) -> Array:
+        task = run.validation_task
+        assert task is not None
+        return marks(task, outputs(run.net, task.X, run.measuring_backend))
+
+    own = trials.own
+    yield Remedy(), judged(own)
+    stopping_early = [] if own.options.patience else [Remedy({"patience": 20})]
+    for remedy in stopping_early + _decays(own):
+        if (trial := trials.run(remedy)) and not trial.divergence:
+            yield remedy, judged(trial)
+
+
+def _by_cross_validation(trials: Trials) -> Iterator[tuple[Remedy, Array]]:
+    """The same. One run gives the marks for fewer epochs too."""
+    looks = dict(trials.held_out(Remedy(), _LOOKS))
+    if trials.epochs in looks:
+        yield Remedy(), looks.pop(trials.epochs)
+        for epochs in sorted(looks, key=lambda epochs: -looks[epochs].mean())[:1]:
+            yield Remedy({"epochs": epochs}), looks[epochs]
+        for remedy in _decays(trials.own):
+            yield from ((remedy, each) for _, each in trials.held_out(remedy))

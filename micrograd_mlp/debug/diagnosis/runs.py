@@ -1,0 +1,158 @@
+"""The diagnosis of a whole training run: by trials where those are safe, or by its record."""
+
+import copy
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ...compiler.networks import is_pure_loss
+from ...engine.backward import computed_nodes
+from ...nn import blueprint
+from ...training import History
+from ...training.not_finite import first_not_finite
+from . import graph_checks, loop_checks
+from .evidence import Evidence
+from .examination import examine_network, faults_in_graph, parameter_names
+from .experiment import WORTHWHILE, Experiment, one_answer
+from .finding import Finding, Findings, listing
+from .overfitting import overfitting
+from .record import read_record, scores_at_hand
+from .recorder import LoopHistory
+from .remedy import Remedy, copy_with
+from .trials import Trials, score_of
+from .wording import compared
+
+_FAULTS_OF_CODE = ("double-softmax", "disconnected")
+_SAME_AS_THE_LOOP = 0.1  # how near a trial with no change has to come to a loop's own score
+
+
+def diagnose_run(history: History, pure: bool, effort: float, progress: bool | None) -> Findings:
+    """See `diagnose`."""
+    if history.task is None:
+        raise ValueError("this history lost its network when it was pickled: diagnose the original")
+    if not history.epochs and not history.divergence:
+        raise ValueError("no epoch has been recorded yet: train first, or call diagnose(net, X, y)")
+    if len(set(history.net.parameters())) != len(history.start):
+        raise ValueError("the network has changed shape since this run: train it again first")
+    if obstacle := _why_no_trials(history, pure):
+        findings = list(read_record(history))
+        is_healthy = not findings and scores_at_hand(history) and history.converged
+        return Findings(findings, "" if is_healthy else f"No trials were run, {obstacle}.")
+
+    trials = Trials(_private_copy(history), effort, progress)
+    try:
+        findings = _by_trials(trials, history)
+    finally:
+        trials.bar.close()
+    findings.note = f"{findings.note} {_what_was_left_out(trials)}".strip()
+    return findings
+
+
+def _why_no_trials(history: History, pure: bool) -> str:
+    task = history.task
+    if blueprint(task.net) is None or not is_pure_loss(task.loss):
+        was_compiled = history.backend in ("numpy", "native")
+        if not (pure or was_compiled):
+            return (
+                "as running your own code again might change something: this is from the evidence "
+                "alone. If that code is pure, call diagnose(history, pure=True)"
+            )
+        try:
+            twin = replace(task, net=copy.deepcopy(task.net))
+        except TypeError:
+            return "as the network cannot be copied: this is from the evidence alone"
+        loss = twin.sample_loss(task.X[0].tolist(), task.targets[0].tolist())
+        used = [v for node in computed_nodes(loss) for v in node.operands]
+        if not set(task.net.parameters()).isdisjoint([*used, *twin.net.parameters()]):
+            return (
+                "as a copy would still use the original's weights: this is from the evidence alone"
+            )
+    if history.accuracy is None and history.r2 is None:
+        return "as only your loss knows what a good answer is: this is from the evidence alone"
+    return ""
+
+
+def _private_copy(history: History) -> History:
+    """The run with a network of its own, and with the options that would repeat it."""
+    net, options = copy_with(history.net, history.weights), history.options
+    is_known = blueprint(net) is not None and is_pure_loss(history.task.loss)
+    was_cut_short = history.divergence or history.out_of_patience
+    options = replace(
+        options,
+        epochs=max(history.epochs, options.epochs) if was_cut_short else history.epochs,
+        restarts=0,
+        backend="auto" if is_known else "compiled",
+    )
+    own = replace(
+        history,
+        task=replace(history.task, net=net),
+        validation_task=history.validation_task and replace(history.validation_task, net=net),
+        options=options,
+        backend_reason="",
+    )
+    return (
+        replace(own, options=loop_checks.options_like(own)) if isinstance(own, LoopHistory) else own
+    )
+
+
+def _by_trials(trials: Trials, history: History) -> Findings:
+    own = trials.own
+    if isinstance(own, LoopHistory) and (slips := list(loop_checks.slips(own, may_run=True))):
+        return Findings(_with_a_sound_loop(slip, trials) for slip in slips)
+    if faults := list(_faults_of_code(history, own)):
+        return Findings(faults)
+    if own.converged:
+        return Findings(overfitting(trials))
+
+    experiment = Experiment(trials)
+    if isinstance(own, LoopHistory) and experiment.has_room:
+        control = trials.run(Remedy())
+        if control is None or abs(score_of(control) - score_of(own)) > _SAME_AS_THE_LOOP:
+            note = (
+                "Trials cannot imitate the updates of your loop: this is from the evidence alone."
+            )
+            return Findings(read_record(history), note)
+    if findings := experiment.causes() or [*overfitting(trials), *one_answer(trials)]:
+        return Findings(findings)
+    is_poor = score_of(own) < (own.scores.baseline or 0.0) - WORTHWHILE
+    seen = (
+        examine_network(own.task, own.measuring_backend) if experiment.has_room or is_poor else []
+    )
+    return Findings(seen, experiment.what_was_tried())
+
+
+def _faults_of_code(history: History, own: History) -> Iterator[Finding]:
+    """A loop has shown us its own loss. For `fit`, the user's code is known to be safe to run."""
+    graph = history.graph
+    if graph is not None and (found := first_not_finite(graph)) and (found[1] or not own.epochs):
+        yield from graph_checks.not_finite(Evidence(graph))  # an overflow is left to the trials
+    elif graph is not None and isinstance(own, LoopHistory):
+        yield from faults_in_graph(Evidence(graph), parameter_names(history.task))
+    elif own.options.backend != "auto":
+        yield from (f for f in examine_network(own.task, "compiled") if f.kind in _FAULTS_OF_CODE)
+
+
+def _with_a_sound_loop(slip: Finding, trials: Trials) -> Finding:
+    """`fit` is the loop without the slip."""
+    own, trial = trials.own, trials.run(Remedy())
+    if (
+        trial is None
+        or trial.divergence
+        or not (score_of(trial) > score_of(own) or trial.final_loss < own.final_loss)
+    ):
+        return slip
+    proof = compared(own, trial, Remedy())
+    return replace(slip, evidence=f"{slip.evidence}. {proof}", trial=trial)
+
+
+def _what_was_left_out(trials: Trials) -> str:
+    cuts = []
+    if trials.epochs < trials.own.options.epochs:
+        cuts.append(f"trials ran for {trials.epochs:,} epochs only")
+    if trials.left_out:
+        names = [
+            str(r) if 0 < len(r.options | r.network) <= 3 else "cross-validation"
+            for r in trials.left_out
+        ]
+        cuts.append(f"these were left out: {listing(list(dict.fromkeys(names)))}")
+    more = "diagnose(history, effort=10) does ten times the work"
+    return f"To save time, {', and '.join(cuts)}; {more}." if cuts else ""
