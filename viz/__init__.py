@@ -3,8 +3,9 @@
 `diagram/` draws graphs, `plots/` holds the matplotlib plots, and `pages/` the interactive pages.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from micrograd_mlp.lazy import on_first_use
 
 from .diagram.draw import draw, draw_midway
 from .diagram.picture import Picture
@@ -43,12 +44,4 @@ _HOMES = {
 }
 
 if not TYPE_CHECKING:
-
-    def __getattr__(name: str) -> Any:
-        if name not in _HOMES:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f".{_HOMES[name]}", __name__), name)
-
-
-def __dir__() -> list[str]:
-    return sorted({*globals(), *__all__})
+    __getattr__, __dir__ = on_first_use(__name__, _HOMES)

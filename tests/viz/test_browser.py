@@ -18,7 +18,7 @@ MEASURE = """() => {
     Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 0.5;
   const all = (selector) => [...svg.querySelectorAll(selector)].map(
     (element) => ({element, at: element.getBoundingClientRect(), says: element.textContent}));
-  const texts = all("text"), boxes = all(".node > rect:first-of-type, .flag > rect");
+  const texts = all("text"), boxes = all(".node > rect:first-of-type:not([fill=none]), .flag > rect");
   texts.forEach((text, index) => {
     const group = text.element.parentNode, own = group.querySelector("rect");
     const frame = group.matches(".node, .flag, .cluster") ? own : svg;
@@ -96,4 +96,4 @@ def test_no_text_overlaps_with_any_option(measure):
     for level in ("scalar", "neuron", "matrix"):
         pictures += [draw(y, level, blank="all", handwriting=roomy) for roomy in (False, True)]
     for picture in pictures:
-        assert measure(picture, column="max-content")["faults"] == []
+        assert "; ".join(measure(picture, column="max-content")["faults"]) == ""

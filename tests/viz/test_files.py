@@ -1,11 +1,19 @@
+import io
+import subprocess
+import sys
+import warnings
 import xml.etree.ElementTree as ET
+from base64 import b64decode
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from pictures import SVG, backward, elements, small_net, texts, xor_loss
-from support import need
+from support import need, need_program
 
 from micrograd_mlp import Value
 from micrograd_mlp.viz import draw
+from micrograd_mlp.viz.diagram.marks import Drawing, Part, Rect, Run, Text
+from micrograd_mlp.viz.diagram.render.png_pdf import to_pdf, to_png
 
 LABELS = [
     *("w_{1}", "x<0", "a->b", "|w|", "\\Nu", "end\\", '"q"', "<b>x</b>", "</svg><script>"),
@@ -86,3 +94,51 @@ def test_save_refuses_a_name_that_it_cannot_write(tmp_path):
 def test_a_picture_shows_itself_in_a_notebook():
     picture = draw(Value(1.0))
     assert picture._repr_svg_() == picture.svg and " id=" not in picture.svg
+
+
+def test_a_notebook_gets_a_png_and_a_pdf_for_its_exports_if_there_is_matplotlib(monkeypatch):
+    picture = draw(Value(1.0))
+    bundle = picture._repr_mimebundle_(include=None, exclude=None)
+    assert picture.svg in bundle["text/html"]
+    assert b64decode(bundle["image/png"]).startswith(b"\x89PNG")
+    assert b64decode(bundle["application/pdf"]).startswith(b"%PDF")
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    assert list(picture._repr_mimebundle_()) == ["text/html"]
+
+
+@pytest.mark.parametrize("anchor", ["start", "middle", "end"])
+@pytest.mark.parametrize("kind", ["png", "pdf"])
+def test_text_in_several_runs_is_set_as_it_would_be_in_one(kind, anchor):
+    def inked_columns(*runs):
+        text = Text(150, 20, list(map(Run, runs)), anchor)
+        drawing = Drawing(Rect(0, 0, 300, 40), [Part("text", [text])], "")
+        if kind == "png":
+            png = to_png(drawing)
+        else:
+            command = [need_program("pdftoppm"), "-png", "-r", "144"]
+            png = subprocess.run(command, input=to_pdf([drawing]), capture_output=True).stdout
+        pixels = need("matplotlib.image").imread(io.BytesIO(png))
+        columns = (pixels[..., 0] < 0.6).any(axis=0).nonzero()[0] / 2
+        return columns[0], columns[-1]
+
+    first, last = inked_columns("H ", "= 10", " ", "+ H")
+    assert (first, last) == pytest.approx(inked_columns("H = 10 + H"), abs=1)
+    at = {"start": first, "middle": (first + last) / 2, "end": last}[anchor]
+    assert at == pytest.approx(150, abs=2.5) and last - first > 55
+
+
+def test_threads_save_the_same_png_and_change_no_global_setting():
+    matplotlib, drawing = need("matplotlib"), draw(backward(small_net()([1, 0]))).drawing
+    expected = to_png(drawing)
+    settings = {"savefig.bbox": "tight", "text.usetex": True, "figure.facecolor": "black"}
+    with matplotlib.rc_context(settings), ThreadPoolExecutor(4) as pool:
+        before, filters = matplotlib.rcParams.copy(), list(warnings.filters)
+        assert set(pool.map(to_png, [drawing] * 8)) == {expected}
+        assert matplotlib.rcParams == before and warnings.filters == filters
+
+
+def test_a_pdf_has_a_page_for_each_drawing_with_its_text():
+    pdf = to_pdf(draw(Value(number, label="∂θ")).drawing for number in (125.0, -250.0))
+    command = [need_program("pdftotext"), "-", "-"]
+    first, second, _ = subprocess.run(command, input=pdf, capture_output=True).stdout.split(b"\f")
+    assert "125" in first.decode() and "−250" in second.decode() and "∂θ" in second.decode()

@@ -39,6 +39,8 @@ class Row(NamedTuple):
     grad: Number | None = None
     symbol: str = ""
     """What it is within its neuron: "w2", "b", "z" or "a"."""
+    is_named: bool = False
+    """Whether the label is not the usual one for that place, as when a user has given it."""
 
 
 @dataclass(eq=False)

@@ -30,6 +30,13 @@ def lay_out_grids(scene: Scene, canvas: Canvas, compact: bool = False) -> Layout
     """`compact` gives each number only the room that it needs, and leaves out ∇W and ∇b."""
     grids = _Grids(scene, canvas, compact)
     notes = [_WITHOUT_WEIGHT_GRADIENTS] if compact and scene.gradient_note else []
+    rows = [(e.target, e.source.name, e.row) for e in scene.edges if e.row]
+    rows += [(box, "", row) for box in scene.boxes for row in box.rows if row.symbol == "b"]
+    notes += [
+        f"{row.label} is the {f'weight from {source} to' if source else 'bias of'} {unit.name}."
+        for unit, source, row in rows
+        if row.is_named
+    ]
     scene = replace(scene, level="matrix", notes=[*scene.notes, *notes])
     return Layout(scene, "LR", grids.width, grids.y, grids.parts())
 
@@ -70,7 +77,7 @@ class _Grids:
         )
         self.x = 0
         self._write([Run(caption.name, bold=True), Run(f"    {formulas}", MUTED)], self.y)
-        self.y += (3 if z else 2) * line
+        self.y += (3 if z else 2) * line + 3
         self._weights(units, has_inputs=bool(z))
         left = self.x
         for unit in units:  # its outline comes first, and gets its width below

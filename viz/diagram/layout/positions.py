@@ -100,7 +100,7 @@ class Placement:
         rows = [Row(box.detail)] if box.detail else []
         if self.arrangement.weights == "cards":
             weights = [edge.row for edge in self.edges_into.get(box, ()) if edge.row]
-            rows += [row._replace(label=row.symbol) for row in weights]
+            rows += [row if row.is_named else row._replace(label=row.symbol) for row in weights]
         match box.rows:
             case [Row("", value, None), Row("", None, grad), *others] if self.arrangement.one_row:
                 return [*rows, Row("", value, grad), *others]

@@ -54,7 +54,7 @@ class NeuronLevel(NetworkScene):
         is_softmax = layer.tag.activation.kind == "softmax"
         box.detail = class_name(unit.tag) or (f"class {unit.tag.number - 1}" if is_softmax else "")
         if unit.has_bias:
-            bias = self._parameter_row(unit, -1, "b", "b")._replace(symbol="b")
+            bias = self._parameter_row(unit, -1, "b", "b")
             box.rows.append(bias)
             self.scene.places[unit.parameters[-1]] = place_of(box, bias)
         outputs = [f.activated for f in firings if f.activated not in (None, f.z)]
@@ -87,13 +87,13 @@ class NeuronLevel(NetworkScene):
         name = own_label(parameter) or self.names.get(parameter, "")
         if isinstance(parameter, Parameter):  # one that is shared keeps the name of its first place
             name = name or self.first_places.setdefault(parameter, unit.tag.name_of(part))
-        is_usual = name in ("", unit.tag.name_of(part))
+        is_named = name not in ("", unit.tag.name_of(part))
         if parameter.op is not None:
             self.scene.omits = f"how {unit.tag.name_of(part)} is computed"
         number = self.numbers.value(unit.were[index], computed=parameter.op is not None)
         grad = self.numbers.grad(self.grad(parameter, unit.sums))
-        label, symbol = (usual, part) if is_usual else (printable(name),) * 2
-        return Row(label, number, None if isinstance(parameter, Constant) else grad, symbol)
+        grad = None if isinstance(parameter, Constant) else grad
+        return Row(printable(name) if is_named else usual, number, grad, part, is_named)
 
     def _add_weights(self, unit: Unit, layer: LayerInGraph) -> None:
         wires = []
