@@ -17,7 +17,7 @@ from ..graph.text import printable
 from ..tables import Array
 
 if TYPE_CHECKING:
-    from .matrices import LayerArrays
+    from .matrices_arrays import LayerArrays
 
 type Steps = list[list[Term]]
 

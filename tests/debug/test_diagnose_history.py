@@ -277,7 +277,6 @@ def test_calls_that_make_no_sense():
         diagnose(history)
 
 
-@pytest.mark.xfail(reason="debug.matrices imports it", strict=True)
 def test_the_debugger_does_not_wait_for_numpy():
     code = "import sys; from micrograd_mlp.debug import Debugger; sys.exit('numpy' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -18,9 +18,11 @@ MEASURE = """() => {
     Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 0.5;
   const all = (selector) => [...svg.querySelectorAll(selector)].map(
     (element) => ({element, at: element.getBoundingClientRect(), says: element.textContent}));
-  const texts = all("text"), boxes = all(".node > rect:first-of-type:not([fill=none]), .flag > rect");
+  const texts = all("text");
+  const boxes = all(":is(.node > rect:first-of-type, .flag > rect):not([fill=none])");
   texts.forEach((text, index) => {
-    const group = text.element.parentNode, own = group.querySelector("rect");
+    const group = text.element.parentNode, own =
+      group.querySelector(group.matches(".flag") ? "rect + rect" : "rect");
     const frame = group.matches(".node, .flag, .cluster") ? own : svg;
     if (!within(text.at, frame.getBoundingClientRect())) faults.push(`${text.says} leaves its box`);
     for (const other of texts.slice(index + 1))

@@ -1,8 +1,10 @@
 import subprocess
 import sys
+from itertools import product
 
 import numpy as np
 import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_hex
 from matplotlib.contour import ContourSet
 from matplotlib.figure import Figure
@@ -17,6 +19,7 @@ from micrograd_mlp import (
     Perceptron,
     Value,
     datasets,
+    evaluate,
     fit,
     no_grad,
     predict,
@@ -29,7 +32,6 @@ from micrograd_mlp.viz import (
     plot_hidden,
     plot_history,
 )
-from micrograd_mlp.viz.plots.classes import classes_of
 
 
 @pytest.fixture
@@ -210,7 +212,9 @@ def test_bad_input_is_refused_before_anything_is_drawn(ax):
         "hidden layer of 2": lambda: plot_hidden(MLP(2, [3, 1]), X, y, ax),
         "unknown activation": lambda: plot_activations("rleu", ax),
         "whole layer": lambda: plot_activations("softmax", ax),
-        "what fit returns": lambda: plot_history([1.0, 0.5], ax),
+        "what fit returns": lambda: plot_history(0.5, ax),
+        "no losses": lambda: plot_history([], ax),
+        "a loss": lambda: plot_history(["1"], ax),
         "one matplotlib Axes": lambda: plot_activations(ax=ax.figure),
     }
     for message, plot in refusals.items():
@@ -221,17 +225,61 @@ def test_bad_input_is_refused_before_anything_is_drawn(ax):
     assert not ax.has_data()
 
 
-@pytest.mark.parametrize("output", ["step", "sigmoid", "tanh", "softmax"])
-@pytest.mark.parametrize("form", ["index", "one-hot", "patterns"])
-def test_a_row_lies_in_its_own_region_exactly_when_fit_counts_it_right(output, form):
+@pytest.mark.parametrize(
+    ("output", "form"),
+    [
+        *product(["step", "sigmoid", "tanh"], ["index", "one-hot", "patterns"]),
+        *product(["softmax"], ["index", "one-hot"]),
+    ],
+)
+def test_a_row_lies_in_its_own_region_exactly_when_fit_counts_it_right(ax, output, form):
     rng = np.random.default_rng(0)
-    X, index = rng.normal(size=(80, 2)), rng.integers(3, size=80)
+    net, X = Layer(2, 3, output, seed=4), rng.normal(size=(200, 2))
+    to_lines = np.abs(X @ net.weights.T + net.biases) / np.hypot(*net.weights.T)
+    X = X[to_lines.min(axis=1) > 0.05][:80]  # a plot's grid cannot part what lies closer
+    index = rng.integers(3, size=80)
     y = {"index": index, "one-hot": np.eye(3)[index], "patterns": rng.integers(2, size=(80, 3))}
-    net = Layer(2, 3, output, seed=4)
-    task = make_task(net, X, y[form], "mse")
-    classes, outputs = classes_of(task), predict(net, X)
-    own_leads = classes.leads(outputs, task.threshold)[classes.of_rows, range(80)]
-    assert ((own_leads > 0) == task.is_right(outputs)).all() and 0 < (own_leads > 0).sum() < 80
+    right = make_task(net, X, y[form]).is_right(predict(net, X))
+    plot_boundary(net, X, y[form], ax, lines=False)
+    own = {tuple(point): k for k, some in enumerate(dots(ax)) for point in some.get_offsets()}
+    painted = [own[tuple(x)] in found for x, found in zip(X, class_painted_at(ax, X), strict=True)]
+    assert painted == right.tolist() and 0 < right.sum() < 80
+
+
+def test_scores_of_minus_1_and_0_3_are_divided_as_evaluate_divides_them(ax):
+    neuron, X, y = Neuron.from_weights([1.3, 0], -1, "linear"), [[0, 0], [1, 1]], [0, 1]
+    assert evaluate(neuron, X, y).accuracy == 0.5
+    assert class_painted_at(plot_boundary(neuron, X, y, ax), X) == [[0], [0]]
+    other = plot_boundary(neuron, X, y, Figure().add_subplot(), threshold=0)
+    assert class_painted_at(other, X) == [[0], [1]]
+
+
+def test_columns_are_matched_by_name_and_classes_keep_theirs(ax):
+    X, y = datasets.blobs()
+    frame, labels = need("pandas").DataFrame(X, columns=["a", "b"]), np.where(y, "$yes", "_no")
+    net = small_net()
+    fit(net, frame, labels, epochs=50)
+    plot_boundary(net, frame[["b", "a"]], labels, ax)
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("a", "b")
+    assert dots(ax)[0].get_offsets().tolist() == X[y == 1].tolist()
+    assert [text.get_text().strip() for text in ax.get_legend().texts[:2]] == [r"\$yes", "_no"]
+
+
+def test_runs_with_labels_share_the_axes_and_a_plain_list_is_a_run(ax):
+    plot_history(fit(small_net(), *datasets.moons(), epochs=9, validation=0.2), ax, label="lr 0.1")
+    plot_history([Value(4.0), 2, np.float32(0.5), float("nan")], ax, label="by hand")
+    names = [text.get_text() for text in ax.get_legend().texts]
+    assert names == ["lr 0.1", "lr 0.1, validation", "by hand"]
+    assert line_named(ax, "by hand")[:3].tolist() == [[1, 4], [2, 2], [3, 0.5]]
+    assert ax.lines[0].get_color() == ax.lines[1].get_color() != ax.lines[-1].get_color()
+
+
+def test_activations_that_run_along_each_other_can_each_be_seen(ax):
+    plot_activations(["relu", "leaky_relu", "elu"], ax)
+    canvas = FigureCanvasAgg(ax.figure)
+    canvas.draw()
+    column = np.asarray(canvas.buffer_rgba())[:, round(ax.transData.transform((3, 3))[0]), :3]
+    assert {line.get_color() for line in ax.lines} <= {to_hex(pixel / 255) for pixel in column}
 
 
 def test_the_gradient_plot_takes_ones_own_loss_and_leaves_its_values_alone(ax):

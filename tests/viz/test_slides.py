@@ -20,6 +20,7 @@ from pictures import (
 )
 
 from micrograd_mlp import MLP, Neuron, Value, losses
+from micrograd_mlp.engine.functions import Constant
 from micrograd_mlp.viz import draw, draw_midway
 
 LOSSES = {
@@ -169,7 +170,7 @@ def test_names_for_parameters_are_shown(shape):
 
 def test_an_edge_has_a_gradient_only_if_its_weight_can_have_one():
     neuron = Neuron.from_weights([0.5, 2.0], 1, "linear")
-    neuron.w[0] = 0.5
+    neuron.w[0] = Constant(0.5)
     y = backward(neuron([3, 4]))
     for level in ("neuron", "matrix"):
         picture = draw(y, level)
@@ -197,6 +198,11 @@ def test_the_debugger_gets_a_batch_as_one_sample_whose_places_all_share():
     picture = draw_midway(outputs[0] + outputs[1], "auto", {}, {})
     assert picture.places[outputs[0]] == picture.places[outputs[1]]
     assert "…" not in words(picture)
+    rows = [losses.bce(y, 1) for y in outputs]
+    picture = draw_midway((total := rows[0] + rows[1]) / 2, "auto", {}, {})
+    assert picture.places[rows[0]] == picture.places[rows[1]] != picture.places[total]
+    assert number_in(picture, picture.places[total].value) == pytest.approx(total.data, rel=1e-3)
+    assert len(elements(picture, "given")) == 2 + len(net.parameters())
 
 
 def test_micrograds_example_is_compact_and_no_badge_covers_an_arrow():
@@ -211,7 +217,9 @@ def test_micrograds_example_is_compact_and_no_badge_covers_an_arrow():
     assert draw(g).height < 1150 and 14 * 1000 / draw(g).width >= 12
     for direction in ("LR", "TB"):
         picture = draw(g, direction=direction)
-        left, top, right, bottom = outline(*elements(picture, "flag"))
+        badge = elements(picture, "flag")[0].findall(f"{SVG}rect")[-1]
+        left, top = float(badge.get("x")), float(badge.get("y"))
+        right, bottom = left + float(badge.get("width")), top + float(badge.get("height"))
         for path in (
             path for edge in elements(picture, "edge") for path in edge.iter(f"{SVG}path")
         ):

@@ -26,7 +26,8 @@ class Picture:
       `e7`. A box's first `rect` is its outline, and its `title` is the hover text. An edge's first
       `path` is its line. A badge such as "dead" is `g.flag.n3-flag`.
     - `tspan.value` and `tspan.grad` hold a number and nothing else, and have a class of their own,
-      such as `v4` or `g5`. There is room in each for any number of `digits` digits.
+      such as `v4` or `g5`. There is room in each for any number of `digits` digits. One
+      that is not computed is also `.given`.
     - The matrix view has the classes of the neuron level. Where it repeats a neuron's output as an
       input of the next layer, they are `n3-copy` and `v4-copy`.
     - `places` and `edges` tell which of these belong to which Value.

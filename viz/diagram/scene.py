@@ -29,6 +29,7 @@ class Number(NamedTuple):
     text: str
     exact: str
     room: float
+    is_given: bool = False
 
 
 class Row(NamedTuple):

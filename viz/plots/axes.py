@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from micrograd_mlp.engine.checks import describe
+from micrograd_mlp.graph.text import printable
 
 from ..style import MUTED, RULE
 
@@ -31,3 +32,9 @@ def axes_for(
 def add_grid(ax: Axes, axis: Any = "both") -> None:
     ax.grid(axis=axis, color=RULE, linewidth=0.7)
     ax.set_axisbelow(True)
+
+
+def as_typed(name: object) -> str:
+    """For a legend, where `$` would start mathematics, and a leading `_` would hide the entry."""
+    text = printable(name).replace("$", r"\$")
+    return f" {text}" if text.startswith("_") else text

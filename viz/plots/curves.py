@@ -1,25 +1,26 @@
 """Plots of activations, of a training run, and of the gradient's size in each layer."""
 
-from collections.abc import Iterable
-from itertools import cycle
+from collections.abc import Iterable, Sequence
+from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from micrograd_mlp.engine import Value, grad
-from micrograd_mlp.engine.checks import describe
+from micrograd_mlp.engine.checks import as_float, describe
+from micrograd_mlp.engine.functions import as_sequence
 from micrograd_mlp.engine.recording import require_gradients
-from micrograd_mlp.graph.text import MINUS, number, printable
+from micrograd_mlp.graph.text import MINUS, number
 from micrograd_mlp.nn import Network
 from micrograd_mlp.nn.activations import Activation, ActivationLike, as_activation
 from micrograd_mlp.nn.mlp import layers_of
 from micrograd_mlp.tables import Array
 from micrograd_mlp.training import History
+from micrograd_mlp.training.measuring import gradient_of
 from micrograd_mlp.training.task import Loss, make_task
 
 from ..style import GRADIENT, INK, MUTED, SERIES
-from .axes import add_grid, axes_for
-from .gradients import backward_of, put_back_afterwards
+from .axes import add_grid, as_typed, axes_for
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -42,16 +43,29 @@ def plot_activations(
     if not curves:
         raise ValueError('name at least one activation, as in ["tanh", "relu"]')
     ax = axes_for(ax, "z", "f(z), solid, and its slope f′(z), dashed")
-    for (activation, zs, values, slopes), colour in zip(curves, cycle(SERIES)):
-        name = _in_a_legend(activation)
-        ax.plot(zs, values, color=colour, linewidth=2.2, label=name)
-        ax.plot(zs, slopes, color=colour, linewidth=1.5, linestyle="--", label=f"{name}′")
+    activations, zs, values, slopes = zip(*curves, strict=True)
+    widths = zip(_widths(values, 2.2), _widths(slopes, 1.5), strict=True)
+    for index, (solid, dashed) in enumerate(widths):
+        name, colour = as_typed(activations[index]), SERIES[index % len(SERIES)]
+        dashes = 6 / dashed, 3 / dashed  # the same length, however thick
+        ax.plot(zs[index], values[index], color=colour, linewidth=solid, label=name)
+        ax.plot(zs[index], slopes[index], color=colour, lw=dashed, dashes=dashes, label=f"{name}′")
     ax.set_xlim(-_REACH, _REACH)
     if any(activation.kind in ("sigmoid", "tanh") for activation, *_ in curves):
         ax.set_ylim(top=min(ax.get_ylim()[1], 2.1))  # a ReLU beside them would flatten them
     add_grid(ax)
     ax.legend(handles=ax.lines[-2 * len(curves) :: 2], loc="upper left", frameon=False)
     return ax
+
+
+def _widths(curves: Sequence[Array], thinnest: float) -> list[float]:
+    """A curve is wider than any later one that runs along it, so that it shows on both sides."""
+    heights = [np.concatenate([curve[:_STEPS], curve[-_STEPS:]]) for curve in curves]
+    widths = [thinnest] * len(curves)
+    for under, over in reversed(list(combinations(range(len(curves)), 2))):
+        if np.mean(np.abs(heights[under] - heights[over]) < 0.03) > 0.4:
+            widths[under] = max(widths[under], widths[over] + 3)
+    return widths
 
 
 def _curve(activation: Activation) -> tuple[Array, Array, Array]:
@@ -70,44 +84,64 @@ def _curve(activation: Activation) -> tuple[Array, Array, Array]:
     return zs, values, slopes
 
 
-def plot_history(history: History, ax: Axes | None = None) -> Axes:
+def plot_history(
+    history: History | Iterable[float | Value], ax: Axes | None = None, *, label: str | None = None
+) -> Axes:
     """The loss at each epoch, on a log scale if it falls far; for a perceptron, its mistakes.
+
+    It also takes a plain list of losses. To compare runs, give each a `label` and the same `ax`.
 
     >>> from micrograd_mlp import Neuron, datasets, fit
     >>> plot_history(fit(Neuron(2, "sigmoid", seed=0), *datasets.or_gate(), epochs=9)).get_ylabel()
     'loss'
     """
-    if not isinstance(history, History):
-        raise TypeError(f"plot_history takes what fit returns, but got {describe(history)}")
-    ax = axes_for(ax, "epoch", "mistakes" if history.mistakes else "loss")
-    curves = {"training": history.mistakes or history.loss}
-    if history.validation_loss and not history.mistakes:
-        curves["validation"] = history.validation_loss
-    for (name, curve), style in zip(curves.items(), ("-", "--"), strict=False):
-        colour = SERIES[len(ax.lines) % len(SERIES)]  # so a second run can share the Axes
-        marker = "o" if len(curve) <= 30 else ""
-        ax.plot(
-            range(1, len(curve) + 1),
-            curve,
-            style,
-            color=colour,
-            linewidth=2,
-            marker=marker,
-            label=name,
-        )
-    if history.best_epoch is not None:
-        ax.axvline(history.best_epoch, color=MUTED, linestyle=":", label="weights kept")
+    counts_mistakes, best_epoch = False, None
+    if isinstance(history, History):
+        epochs, counts_mistakes = history.curve_epochs, bool(history.mistakes)
+        curves = {"training": history.mistakes or history.loss}
+        if history.validation_loss and not counts_mistakes:
+            curves["validation"] = history.validation_loss
+        best_epoch = history.best_epoch
+    else:
+        curves = {"training": _plain_losses(history)}
+        epochs = range(1, len(curves["training"]) + 1)
 
-    heights = np.concatenate([np.asarray(curve, dtype=float) for curve in curves.values()])
-    if history.mistakes:
+    ax = axes_for(ax, "epoch", "mistakes" if counts_mistakes else "loss")
+    runs = sum(line.get_linestyle() == "-" for line in ax.lines)  # which share the Axes
+    for index, (name, curve) in enumerate(curves.items()):
+        colour = SERIES[(runs + (index if label is None else 0)) % len(SERIES)]
+        if label is not None:
+            name = as_typed(label) + ", validation" * index
+        style = ("--" if index else "-") + "o" * (len(curve) <= 30)
+        ax.plot(epochs[: len(curve)], curve, style, color=colour, linewidth=2, label=name)
+    if best_epoch is not None:
+        kept = "weights kept" if label is None else "_"
+        ax.axvline(best_epoch, color=MUTED if label is None else colour, linestyle=":", label=kept)
+
+    heights = np.concatenate([line.get_ydata() for line in ax.lines if line.get_linestyle() != ":"])
+    heights = heights[np.isfinite(heights)]
+    if counts_mistakes:
         ax.locator_params(axis="y", integer=True)
-    elif len(heights) and 0 < 50 * heights.min() < heights.max():
-        ax.set_yscale("log")
+    else:
+        ax.set_yscale(
+            "log" if len(heights) and 0 < 50 * heights.min() < heights.max() else "linear"
+        )
     ax.locator_params(axis="x", integer=True)
     add_grid(ax)
-    if len(curves) > 1:
+    if len(curves) > 1 or label is not None:
         ax.legend(frameon=False)
     return ax
+
+
+def _plain_losses(given: object) -> list[float]:
+    if not isinstance(given, Iterable):
+        raise TypeError(
+            f"plot_history takes what fit returns, or a list of losses, but got {describe(given)}"
+        )
+    losses = as_sequence(given, "the losses")
+    if not losses:
+        raise ValueError("there are no losses to plot: append one to the list in each epoch")
+    return [v.data if isinstance(v, Value) else as_float(v, "a loss") for v in losses]
 
 
 def plot_gradients(
@@ -126,18 +160,14 @@ def plot_gradients(
     layers = layers_of(net, "plot the gradients of")
     task = make_task(net, X, y, loss)
     require_gradients("this plot")
-    with put_back_afterwards(task):
-        net.zero_grad()
-        backward_of(task)()
-        weights = [
-            [w for unit in layer for w in unit.w if isinstance(w, Value)] for layer in layers
-        ]
-        sizes = [np.abs([w.grad for w in some] or 0.0).mean() for some in weights]
+    grads = dict(zip(net.parameters(), gradient_of(task)[1], strict=True))
+    by_layer = [[grads[w] for unit in layer for w in unit.w if w in grads] for layer in layers]
+    sizes = [np.abs(some or 0.0).mean() for some in by_layer]
 
     ax = axes_for(ax, "layer, counted from the input", "mean |∂loss/∂w|")
     places, turn = range(1, len(layers) + 1), len(ax.lines)
     colour = (GRADIENT, *SERIES)[turn % (len(SERIES) + 1)]
-    name = _in_a_legend(layers[0][0].activation)
+    name = as_typed(layers[0][0].activation)
     ax.plot(
         places, sizes, marker=_MARKERS[turn % len(_MARKERS)], color=colour, linewidth=2, label=name
     )
@@ -160,8 +190,3 @@ def plot_gradients(
     ax.margins(y=0.15)
     ax.legend(frameon=False, ncols=2)
     return ax
-
-
-def _in_a_legend(activation: Activation) -> str:
-    """matplotlib would take `$` for mathematics, and leave out a name that starts with `_`."""
-    return printable(activation).replace("$", r"\$").lstrip("_")

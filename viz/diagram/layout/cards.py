@@ -73,14 +73,18 @@ class Card:
             ]
             badge = min(corners, key=lambda corner: sum(map(corner.covers, points)))
             word = Text(badge.x + width / 2, badge.y + 8.5, [Run(box.flag, PAPER)], "middle")
-            yield Part(f"flag {box.handle}-flag", [badge, word])
+            outline = self._outline("none", badge.fill, 2.4)
+            yield Part(f"flag {box.handle}-flag", [outline, badge, word])
+
+    def _outline(self, fill: str, stroke: str, thickness: float) -> Rect:
+        radius = min(self.look.radius, self.height / 2)
+        size = self.width, self.height
+        return Rect(self.x, self.y, *size, radius, fill, stroke, thickness, self.look.dash)
 
     def _marks(self) -> Iterator[Mark]:
-        look, flag = self.look, self.box.flag
+        look = self.look
         x, y, width, height = self.x, self.y, self.width, self.height
-        stroke, thickness = (_colour_of(flag), 2.4) if flag else (look.stroke, 1.2)
-        radius = min(look.radius, height / 2)
-        yield Rect(x, y, width, height, radius, look.fill, stroke, thickness, look.dash)
+        yield self._outline(look.fill, look.stroke, 1.2)
         head = self._head + 1 if self.rows else height
         top = y + (head - (len(self._title) - 1) * LINE_HEIGHT) / 2
         for index, runs in enumerate(self._title):
@@ -126,7 +130,9 @@ def part_of(owner: Box | Edge, marks: Sequence[Mark]) -> Part:
 
 
 def value_runs(value: Number | None) -> list[Run]:
-    return [Run(value.text, INK, classes=f"value {value.handle}")] if value else []
+    if value is None:
+        return []
+    return [Run(value.text, INK, classes=f"value {'given ' * value.is_given}{value.handle}")]
 
 
 def grad_runs(grad: Number | None) -> list[Run]:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 
 from micrograd_mlp.engine import Value
+from micrograd_mlp.engine.ops import ADD
 from micrograd_mlp.graph.formulas import Formula, atom, formula
 from micrograd_mlp.graph.loss import loss_in
 from micrograd_mlp.graph.network import (
@@ -123,6 +124,18 @@ class NetworkScene:
             box.rows.append(Row(_mean_or_sum(result, losses) or count))
         if loss and len(losses) == 1:
             add_loss_rows(self.scene, box, loss, self.numbers)
+        elif loss and self.graph and not self.graph.shows_ranges:
+            sums = [v for v in within if v.op is ADD and any(map(loss_of, v.inputs))]
+            for label, values in (("this row", losses), ("sum so far", sums)):
+                self._add_shared_row(box, label, [v for v in values if v is not result])
+
+    def _add_shared_row(self, box: Box, label: str, values: Sequence[Value]) -> None:
+        """For the debugger, which writes each of these Values there in turn."""
+        if values:
+            first = min(values, key=lambda value: value.serial)
+            number = self.numbers.value(first.out, computed=True)
+            box.rows.append(Row(label, number, self.numbers.grad(self.grad(first))))
+            self.scene.places.update(dict.fromkeys(values, place_of(box, box.rows[-1])))
 
     def _gather(self, result: Value, box: Box) -> list[Value]:
         """The operations between the network and a result, which all go in the result's box."""

@@ -32,7 +32,8 @@ class Numbers:
 
     def value(self, x: float, computed: bool = False) -> Number:
         """A given number, or a computed one, which `blank="all"` hides."""
-        return self._number("v", x, hidden=computed and self.blank == "all")
+        shown = self._number("v", x, hidden=computed and self.blank == "all")
+        return shown._replace(is_given=not computed)
 
     def grad(self, x: float | None) -> Number | None:
         """A gradient, where None is one that is not known yet."""
