@@ -7,6 +7,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 from ...style import GRADIENT, INK, LOOKS, MUTED, NEGATIVE, PAPER, POSITIVE, Canvas, tint
@@ -130,7 +131,7 @@ class _Grids:
         by_input = zip(*(self.weights[unit] for unit in units), strict=True)
         W = [[_gradient(edge, edge.row) for edge in edges] for edges in by_input]
         grids = {"∇a": a, "δ = ∇z": z} | ({} if self.compact else {"∇W": W, "∇b": b})
-        grids = {name: grid for name, grid in grids.items() if any(c.runs for c in grid[0])}
+        grids = {name: grid for name, grid in grids.items() if any(c.runs for c in chain(*grid))}
         width = sum(_GAP + sum(max(c.width for c in cs) for cs in g) for g in grids.values())
         if grids and self.x + _GAP + width > self.canvas.graph_width and not self.compact:
             self.x, self.y = (
