@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from .text import number
+from ...graph.text import number
 
 _MOST_SHOWN = 16  # rows or columns
 _WIDEST_BMATRIX = 10  # amsmath's limit

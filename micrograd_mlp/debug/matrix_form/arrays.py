@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..engine import Value
-from ..engine.checks import describe
-from ..engine.shares import gradients, shares
-from ..graph.equations import Equation, as_latex, as_text
-from ..graph.matrices import Entry, LayerMatrices, layer_matrices
-from ..graph.structure import open_sum
-from ..tables import Array
-from .matrices_working import working
+from ...engine import Value
+from ...engine.checks import describe
+from ...engine.shares import gradients, shares
+from ...graph.matrices import Entry, LayerMatrices, layer_matrices
+from ...graph.structure import open_sum
+from ...tables import Array
+from .equations import Equation, as_latex, as_text
+from .working import working
 
 
 @dataclass(frozen=True)

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..engine import Value
-from ..graph.equations import Equation, Grid, Symbol, Term, function_name
-from ..graph.loss import loss_in
-from ..graph.text import printable
-from ..tables import Array
+from ...engine import Value
+from ...graph.loss import loss_in
+from ...graph.text import printable
+from ...tables import Array
+from .equations import Equation, Grid, Symbol, Term, function_name
 
 if TYPE_CHECKING:
-    from .matrices_arrays import LayerArrays
+    from .arrays import LayerArrays
 
 type Steps = list[list[Term]]
 
