@@ -119,7 +119,13 @@ class Network(Module):
         return f"<{type(self).__name__} {shape}: {activations}>"
 
     def _repr_svg_(self) -> Any:
-        return import_module("micrograd_mlp.viz").draw(self).svg if self.is_standard() else None
+        return self._picture().svg if self.is_standard() else None
+
+    def _repr_mimebundle_(self, **options: object) -> Any:
+        return self._picture()._repr_mimebundle_(**options) if self.is_standard() else None
+
+    def _picture(self) -> Any:
+        return import_module("micrograd_mlp.viz").draw(self)
 
 
 FITTED = {"input_names", "classes", "threshold"}
