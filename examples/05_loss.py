@@ -3,6 +3,9 @@
 #
 # A *loss* says so in one number, and its gradient says which way is better. Here the right answer
 # is 1, and we watch two losses as a sigmoid neuron goes from badly wrong to right.
+#
+# **Predict:** at `z = -8` the neuron gives 0.0003, which is about as wrong as it can be. Should the
+# loss be steep there, or flat? Which is the squared error?
 
 # %%
 import matplotlib.pyplot as plt
@@ -37,4 +40,24 @@ ax.legend()
 figure.savefig("05_loss.png")
 
 # %% [markdown]
-# **Try:** show that the slope of `bce` is `sigmoid(z) - 1` at every `z`.
+# **Try:**
+#
+# 1. Show that the slope of `bce` is `sigmoid(z) - 1` at every `z`.
+# 2. How large can each loss get?
+#
+# **Playground:** `micrograd-mlp playground --preset loss`
+
+# %% [markdown]
+# ## Answers
+#
+# 1. With `y = sigmoid(z)` the loss is `-ln(y)`. Its slope by `y` is `-1/y`, and the sigmoid's is
+#    `y·(1 - y)`. Their product is `y - 1`.
+# 2. The squared error stays below 1. Cross-entropy has no limit: at `z = -100` it is 100.
+
+
+# %%
+def check_answers():
+    for z in (-8, 0, 3):
+        assert np.isclose(loss_and_slope(losses.bce, z)[1], 1 / (1 + np.exp(-z)) - 1)
+    assert loss_and_slope(losses.mse, -100)[0] <= 1
+    assert np.isclose(loss_and_slope(losses.bce, -100)[0], 100)

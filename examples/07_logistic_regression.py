@@ -3,6 +3,9 @@
 #
 # Yes. Trained on cross-entropy, it finds the coefficients that a statistician finds by Newton's
 # method.
+#
+# **Predict:** one starts from random weights and takes 500 small steps, and the other starts from 0
+# and takes 20 large ones. To how many decimals will they agree?
 
 # %%
 import numpy as np
@@ -35,4 +38,29 @@ for _ in range(3):
 print("w1 on OR, after each 200 epochs:", np.round(sizes, 1))
 
 # %% [markdown]
-# **Try:** add `weight_decay=0.01` to that last `fit`.
+# **Try:**
+#
+# 1. Add `weight_decay=0.01` to that last `fit`. Does `w1` still grow?
+# 2. Fit the blobs from other seeds. Does the start matter?
+#
+# **Playground:** `micrograd-mlp playground --preset logistic-regression`
+
+# %% [markdown]
+# ## Answers
+#
+# 1. No, it settles near 3. Decay makes large weights cost something, so there is a best answer
+#    again.
+# 2. No. This loss is a bowl with one lowest point. Networks with hidden layers have no such luck:
+#    see lesson 12.
+
+
+# %%
+def check_answers():
+    decayed, sizes = Neuron(2, activation="sigmoid", seed=0), []
+    for _ in range(3):
+        fit(decayed, *datasets.or_gate(), epochs=200, weight_decay=0.01)
+        sizes.append(decayed.w[0].data)
+    assert np.allclose(sizes[1:], 3, atol=0.5) and abs(sizes[2] - sizes[1]) < 0.05
+    for seed in (1, 2):
+        other = fit(Neuron(2, activation="sigmoid", seed=seed), X, y).net
+        assert np.allclose(other.line(), newton, atol=1e-3)

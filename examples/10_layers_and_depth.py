@@ -3,6 +3,9 @@
 #
 # Each neuron of the first layer draws a line. A second layer can take the AND of those half-planes,
 # which is a convex region. A third can take the OR of such regions, which is any union of them.
+#
+# **Predict:** a region is convex if the straight path between any two of its points stays inside.
+# How many lines make a box? Can one AND of half-planes make an L?
 
 # %%
 import matplotlib.pyplot as plt
@@ -41,4 +44,25 @@ plot_boundary(shallow, X, y, axes[2], lines=False).set_title("one hidden layer, 
 figure.savefig("10_layers_and_depth.png")
 
 # %% [markdown]
-# **Try:** set the weights of a triangle by hand. How many lines does it need?
+# **Try:**
+#
+# 1. Set the weights of a triangle by hand. How many lines does it need?
+# 2. Change one number in `union`, so that it keeps only the square where the two boxes overlap.
+#
+# **Playground:** `micrograd-mlp playground --preset any-region`
+
+# %% [markdown]
+# ## Answers
+#
+# 1. Three, such as `x1 ≥ 0`, `x2 ≥ 0` and `x1 + x2 ≤ 3`. Their AND has the weights 1, 1, 1 and the
+#    bias -2.5.
+# 2. Make the last bias -1.5. That turns the OR into an AND.
+
+
+# %%
+def check_answers():
+    sides = Layer.from_weights([[1, 0], [0, 1], [-1, -1]], [0, 0, 3], activation="step")
+    triangle = MLP.from_layers([sides, Layer.from_weights([[1, 1, 1]], [-2.5], activation="step")])
+    assert (predict(triangle, X) == (X >= 0).all(axis=1) & (X.sum(axis=1) <= 3)).all()
+    both = MLP.from_layers([lines, boxes, Layer.from_weights([[1, 1]], [-1.5], activation="step")])
+    assert (predict(both, X) == ((X >= 0) & (X <= 1)).all(axis=1)).all()

@@ -3,6 +3,9 @@
 #
 # Start with one or two hidden layers, 32 to 256 wide, with ReLU inside and a sigmoid or softmax at
 # the end. Then try, evaluate on rows that it has not trained on, and adjust.
+#
+# **Predict:** the data is two spirals, wound into each other. Which is the smallest that can follow
+# them: 2 hidden units, 8, or two layers of 32?
 
 # %%
 import matplotlib.pyplot as plt
@@ -24,7 +27,33 @@ for ax, hidden in zip(axes, [(2,), (8,), (32, 32)], strict=True):
 figure.savefig("15_choosing_a_shape.png")
 
 # %% [markdown]
-# Only the held-out score tells you anything: a large network can learn its training rows by heart.
+# Two units cannot follow them, and eight nearly can. Go by the held-out score, whose rows are the
+# ones in the picture: a large network can learn its training rows by heart.
+
+# %% [markdown]
+# **Try:**
 #
-# **Try:** train on 30 rows only, and compare the two scores. Then add `patience=30`.
-# `search.py` compares many shapes at once.
+# 1. Train the largest on 30 rows only, and compare its two scores.
+# 2. Is larger always better? Try `[64, 64, 1]`.
+#
+# **Playground:** `micrograd-mlp playground --preset choosing-a-shape`
+
+# %% [markdown]
+# ## Answers
+#
+# 1. It gets all 30 right, but only 4 in 5 of the held-out rows. Thirty points do not show where the
+#    spirals run, and no shape or setting can make up for that. Lesson 21 is about this.
+# 2. It scores within a few points of `[32, 32, 1]`, with 4 times the parameters. Take the smallest
+#    that does the job. `search.py` compares many shapes at once.
+
+
+# %%
+def check_answers():
+    def trained(width, rows):
+        net = MLP(2, [width, width, 1], output="sigmoid", seed=0)
+        return fit(net, X[:rows], y[:rows], validation=held_out, lr=0.02)
+
+    few, large = trained(32, rows=30), trained(64, rows=200)
+    assert few.accuracy == 1 and 0.75 < few.validation_accuracy < 0.85
+    assert abs(large.validation_accuracy - scores[32, 32]) <= 0.04
+    assert round(len(large.net.parameters()) / len(few.net.parameters())) == 4

@@ -3,6 +3,8 @@
 #
 # Its formula, and its local derivative. The chain rule is the engine's job. Here is softplus,
 # `log(1 + eˣ)`, a smooth ReLU whose slope is the sigmoid.
+#
+# **Predict:** what are softplus and its slope at 0? And far to the right?
 
 # %%
 from micrograd_mlp import MLP, Value, datasets, define_op, fit, gradcheck
@@ -29,5 +31,33 @@ history = fit(MLP(2, [16, 1], activation=softplus, output="sigmoid", seed=0), *d
 print(history)
 
 # %% [markdown]
-# **Try:** put a mistake in the derivative, and read what `gradcheck` says. Then add
-# `x·sigmoid(x)`, which is called swish.
+# **Try:**
+#
+# 1. Put a mistake in the derivative, such as `m.sigmoid(out)`, and read what `gradcheck` says.
+# 2. Add `x·sigmoid(x)`, which is called swish.
+#
+# **Playground:** `micrograd-mlp playground --preset activations`
+
+# %% [markdown]
+# ## Answers
+#
+# 1. It raises an error with a table: your slope, beside the one that a nudge measures.
+# 2. By the product rule its slope is `sigmoid(x) + out·(1 - sigmoid(x))`.
+
+
+# %%
+def check_answers():
+    swish = define_op(
+        "swish",
+        forward=lambda m, x: x * m.sigmoid(x),
+        derivatives=[lambda m, x, out: m.sigmoid(x) + out * (1 - m.sigmoid(x))],
+    )
+    assert all(gradcheck(swish, [point]) for point in (-3, 0, 2))
+    mistaken = define_op(
+        "mistaken", lambda m, x: m.log1p(m.exp(x)), [lambda m, x, out: m.sigmoid(out)]
+    )
+    try:
+        gradcheck(mistaken, [0])
+    except ValueError:
+        return
+    raise AssertionError("gradcheck should object")

@@ -59,6 +59,23 @@ CONCLUSIONS = {
     "15": lambda scores, **_: scores[2,] < 0.75 < 0.9 < scores[32, 32],
     "16": lambda loss, debugger, **_: loss.data == 4 and debugger.why("h2.w2").total == 8,
     "17": lambda is_right, history, **_: is_right and history.accuracy > 0.9,
+    "18": lambda probabilities, gradients, history, **_: (
+        near(probabilities, np.exp([1, 3, -0.5]) / np.exp([1, 3, -0.5]).sum())
+        and near(gradients, probabilities - [0, 1, 0])
+        and history.accuracy > 0.95
+    ),
+    "19": lambda paths, **_: (
+        np.hypot(*paths[0.12][-1] - [2, -1]) < np.hypot(*paths[0.02][-1] - [2, -1]) / 3
+        and (np.diff(np.sign(np.diff(paths[0.22][:, 0]))) != 0).all()  # it zigzags
+    ),
+    "20": lambda layers, dW1, dW2, delta1, **_: (
+        near(layers[0].dW, dW1) and near(layers[1].dW, dW2) and near(layers[0].delta, delta1)
+    ),
+    "21": lambda long, stopped, **_: (
+        long.accuracy > stopped.accuracy
+        and long.validation_accuracy < stopped.validation_accuracy
+        and long.validation_loss[-1] > 2 * min(long.validation_loss)
+    ),
 }
 
 
@@ -72,8 +89,11 @@ def in_a_scratch_folder(tmp_path, monkeypatch):
 @pytest.mark.parametrize("lesson", sorted(EXAMPLES.glob("[0-9]*.py")), ids=lambda path: path.stem)
 def test_a_lesson_concludes_what_it_says(lesson, tmp_path):
     number, text = lesson.name[:2], lesson.read_text()
-    assert re.match(rf"# %% \[markdown\]\n# # {int(number)}\. .*\?\n", text) and "**Try:**" in text
-    assert CONCLUSIONS[number](**runpy.run_path(str(lesson)))
+    assert re.match(rf"# %% \[markdown\]\n# # {int(number)}\. .*\?\n", text)
+    assert re.search(r"\*\*Predict:.*\*\*Try:.*--preset.*## Answers", text, re.S)
+    names = runpy.run_path(str(lesson))
+    assert number not in CONCLUSIONS or CONCLUSIONS[number](**names)
+    names["check_answers"]()
     assert list(tmp_path.glob(f"{number}_*"))
 
 
