@@ -72,9 +72,9 @@ def _write_homework(arguments: argparse.Namespace) -> str:
         write_atomically(folder / f"key_{n:03}.html", page(f"Key to {name.lower()}", [worked]))
     write_atomically(folder / "to_print.html", page(title, sheets))
     return (
-        f"Wrote to {folder}\n"
-        f"  for the students: sheet_001.html to sheet_{count:03}.html, and all in to_print.html\n"
-        f"  for you alone:    key_001.html to key_{count:03}.html, key.csv, moodle.xml"
+        f"Wrote {count} {'copy' if count == 1 else 'copies'} to {folder}\n"
+        "  for the students: sheet_*.html, and all of those in to_print.html\n"
+        "  for you alone:    key_*.html, key.csv, moodle.xml"
     )
 
 

@@ -173,6 +173,14 @@ def test_the_report_shows_code_that_gives_its_numbers():
     assert namespace["a"].grad == 3
 
 
+def test_the_picture_marks_the_first_wrong_gradient():
+    report = check_engine(engine(("out.data * out.grad", "out.data")))
+    assert f"should be {10 * math.exp(0.5):.4g}" in report.draw().svg
+    assert "should be" in check_engine(engine(RSUB)).draw().svg
+    with pytest.raises(ValueError, match="nothing to mark"):
+        check_engine(Value).draw()
+
+
 @pytest.mark.parametrize(
     "hopeless", [object, float, dict, type("Bare", (), {"data": 3, "__init__": lambda *_: None})]
 )

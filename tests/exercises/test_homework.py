@@ -173,3 +173,20 @@ def test_every_file_is_written_though_nobody_reads_the_output(tmp_path):
         process.stdout.close()
         assert process.stderr.read() == b""
     assert process.returncode == 0 and len(list(tmp_path.iterdir())) == 2
+
+
+def test_in_print_each_question_fits_a_page_and_has_room_for_handwriting(folder, browser):
+    page, mm = browser.new_page(viewport={"width": 680, "height": 900}), 96 / 25.4
+    page.emulate_media(media="print")
+    page.goto((folder / "sheet_001.html").as_uri())
+    boxes = [section.bounding_box() for section in page.locator("section").all()]
+    letter_less_margins = 251 * mm
+    assert (
+        max(boxes[0]["y"] + boxes[0]["height"], *(b["height"] for b in boxes)) < letter_less_margins
+    )
+    points = page.locator("svg text").evaluate_all(
+        "all => all.map(t => parseFloat(getComputedStyle(t).fontSize) * t.getScreenCTM().a * 0.75)"
+    )
+    assert min(points) >= 8.5
+    blanks = page.locator("svg tspan", has_text="___").all()
+    assert len(blanks) > 40 and min(blank.bounding_box()["width"] for blank in blanks) > 15 * mm

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from importlib.resources import files
 from string import ascii_lowercase
 
+from ...engine import Value
 from ...graph.markup import Markup, markup
 from ...graph.text import number
 from ...viz import draw
@@ -35,19 +36,19 @@ def _section(title: str, count: int, question: Question, is_key: bool) -> Markup
         t"<span>({letter}) {name} <b>{number(answer) if is_key else ''}</b></span>"
         for letter, (name, answer) in zip(ascii_lowercase, question.answers.items(), strict=False)
     ]
+    needs_room = not is_key and question.level != "scalar"  # which has a blank for every step
     parts = [
         t"<h2>{count}. {question.title} <small>{title}</small></h2>",
         t"{question.statement}<p>{question.task}</p>",
-        _figure(question, is_key),
+        t"" if question.graph is None else _figure(question.graph, question.level, is_key),
+        t'<div class="room"></div>' if needs_room else t"",
         t'<p class="answers">{boxes}</p>',
         question.working if is_key else t"",
     ]
     return markup(t"<section>{parts}</section>\n")
 
 
-def _figure(question: Question, is_key: bool) -> Markup:
-    if question.graph is None:
-        return Markup("" if is_key else '<div class="room"></div>')
+def _figure(result: Value, level: str, is_key: bool) -> Markup:
     blank = None if is_key else "all"
-    svg = draw(question.graph, question.level, blank=blank, names={}).svg
+    svg = draw(result, level, blank=blank, handwriting=True, legend=False, names={}).svg
     return markup(t"<figure>{Markup(svg[svg.index('<svg') :])}</figure>")

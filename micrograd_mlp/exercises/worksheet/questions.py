@@ -41,7 +41,7 @@ class Question(NamedTuple):
     working: Markup
     graph: Value | None = None
     """The result whose picture the student fills in."""
-    level: str = "scalar"
+    level: str = "auto"
 
 
 def neuron(rng: random.Random, alike: bool) -> Question:
@@ -106,8 +106,8 @@ def perceptron(rng: random.Random, alike: bool) -> Question:
 def collapse(rng: random.Random, alike: bool) -> Question:
     first, second = small_layer(rng, 2, "linear"), small_layer(rng, 1, "linear")
     setting = paragraph(
-        "Two layers have no activation: h = W1 x + b1, and then y = W2 h + b2. "
-        "So one layer, y = W x + b, can compute the same."
+        "Two layers have no activation: h = W1·x + b1, and then y = W2·h + b2. "
+        "So one layer, y = W·x + b, can compute the same."
     )
     givens = matrices(W1=first.weights, b1=first.biases, W2=second.weights, b2=second.biases)
     net, inputs = MLP.from_layers([first, second]), labelled_inputs([0, 0])
@@ -198,7 +198,7 @@ def _both_passes(
         title,
         markup(t"{text}{lines(problem.givens())}"),
         "Fill in the picture: first forward to L, and then backward. "
-        "Beside each ∇ goes the gradient of L by that box's number.",
+        "Beside each ∇ goes the gradient of L by the number that it belongs to.",
         {"L": loss.data} | {f"∂L/∂{name}": parameters[name].grad for name in asked},
         working(problem.steps()),
         loss,
