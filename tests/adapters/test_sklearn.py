@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from support import need
 
-from micrograd_mlp import MLP, datasets, predict
+from micrograd_mlp import MLP, classify, datasets, predict
 
 need("sklearn")
 from sklearn.datasets import load_diabetes, load_wine  # noqa: E402
@@ -70,3 +70,60 @@ def test_a_faulty_column_is_named():
     X.loc[3, "hue"] = None
     with pytest.raises(ValueError, match="row 3, column 'hue'"):
         MLPClassifier().fit(X, y)
+
+
+def test_sample_weights_count_as_repeats():
+    model = MLPClassifier(random_state=0).fit([[1.0]] * 4, [0, 0, 0, 1], sample_weight=[1, 1, 1, 3])
+    assert model.predict_proba([[1.0]])[0] == pytest.approx([0.5, 0.5], abs=0.01)
+
+
+def test_small_sample_weights_do_not_make_the_default_penalty_crush_the_network():
+    X, y = load_diabetes(return_X_y=True)
+    plain = MLPRegressor(random_state=0).fit(X, y)
+    weighted = MLPRegressor(random_state=0).fit(X, y, sample_weight=np.full(len(y), 1 / len(y)))
+    np.testing.assert_allclose(weighted.predict(X), plain.predict(X))
+
+
+@pytest.mark.parametrize("form", [lambda masked: masked, list], ids=["array", "rows"])
+@pytest.mark.parametrize("estimator", [MLPClassifier, MLPRegressor])
+def test_hidden_cells_are_refused(estimator, form):
+    X, y = datasets.xor()
+    hidden_X, hidden_y = form(np.ma.masked_equal(X, 1)), form(np.ma.masked_equal(y, 1))
+    model = estimator(max_iter=1).fit(X, y)
+    for call in (
+        lambda: model.predict(hidden_X),
+        lambda: model.partial_fit(hidden_X, y),
+        lambda: model.fit(X, hidden_y),
+        lambda: model.fit(X, y, sample_weight=hidden_y),
+    ):
+        with pytest.raises(ValueError, match=r"masked|is empty"):
+            call()
+
+
+def test_the_defaults_learn_from_a_stream_of_small_unscaled_batches():
+    rng, model = np.random.default_rng(0), MLPRegressor(random_state=0)
+    for _ in range(200):
+        X = rng.normal(500, 100, (10, 4))
+        model.partial_fit(X, X @ [1, -2, 3, 0])
+    assert model.score(X, X @ [1, -2, 3, 0]) > 0.98
+
+
+def test_partial_fit_refuses_what_it_was_not_told_of_and_keeps_its_network():
+    X, y = datasets.xor()
+    with pytest.raises(ValueError, match="classes must be passed"):
+        MLPClassifier().partial_fit(X, y)
+    model = MLPClassifier().partial_fit(X, y, classes=[0, 1])
+    before = model.predict_proba(X)
+    with pytest.raises(ValueError, match="the class 2"):
+        model.partial_fit(X, y + 1)
+    with pytest.raises(ValueError, match="not the same as before"):
+        model.partial_fit(X, y, classes=[0, 1, 2])
+    np.testing.assert_array_equal(model.predict_proba(X), before)
+
+
+def test_the_network_remembers_the_names_and_the_history_can_be_read():
+    X, y = load_wine(return_X_y=True, as_frame=True)
+    model = MLPClassifier(8, random_state=0).fit(X, y.map(dict(enumerate("cab"))))
+    assert list(classify(model.net_, X[X.columns[::-1]])) == list(model.predict(X))
+    assert model.history_.epochs == model.n_iter_ == len(model.history_.loss)
+    assert model.history_.accuracy > 0.98
