@@ -11,7 +11,7 @@ from ..nn import Module
 from ..nn.vectors import ParameterVector
 from ..optim import Update
 from ..tables import Array
-from .backends.choice import choose, new_machine
+from .backends.choice import choose
 from .backends.machine import Machine, Order, updated_vectors
 from .fallback import PlainValues
 from .ir.lowering import update_program
@@ -47,6 +47,8 @@ class Epochs(NamedTuple):
 class Descent:
     """Every call starts from the numbers in the network's Values, and leaves its result in them."""
 
+    _machine: Machine | None = None
+
     def __init__(self, traced: TracedNetwork, backend: str, reduction: str) -> None:
         self.backend, self._traced, self._reduction = backend, traced, reduction
         self._trace = traced.trace
@@ -54,7 +56,6 @@ class Descent:
         """The order of every vector that goes in or comes out."""
         self.longest_run = max(_LONGEST_TRAIL // max(len(self.parameters), 1), 1)
         """How many epochs' weights it is reasonable to keep at once."""
-        self._machine: Machine | None = None
         self._made_for: Hashable = None
         self._settings: list[Any] = []
         # These two are in the machine, once there is one.
@@ -76,19 +77,21 @@ class Descent:
 
     @steps.setter
     def steps(self, steps: int) -> None:
-        self._state, self._steps, self._machine = self.state, steps, None
+        self._state, self._steps = self.state, steps
+        self._release()
 
     @property
     def state(self) -> Array:
         """What the optimizer keeps, with a column for each parameter."""
         if (machine := self._machine) is None:
             return self._state
-        lines = [self._in_order(machine.vectors[name]) for name in updated_vectors(machine.update)]
-        return np.array(lines)[1:]
+        lines = [machine.vectors[name] for name in updated_vectors(machine.update)[1:]]
+        return np.reshape([*map(self._in_order, lines)], (len(lines), len(self.parameters)))
 
     @state.setter
     def state(self, state: Array) -> None:
-        self._state, self._steps, self._machine = state, self.steps, None
+        self._state, self._steps = state, self.steps
+        self._release()
 
     def step(self, update: Update, rows: Rows) -> float:
         """One update on all these rows. It gives their loss before it."""
@@ -150,11 +153,12 @@ class Descent:
         if machine is None or job != self._made_for or not machine.suits(batch_size):
             program = trace.programs.weighted_gradient if is_weighted else trace.programs.gradient
             new_values = update_program(formula, state_size, lengths, count)
-            machine = new_machine(self.backend, program, batch_size, new_values)
-            machine.steps = self.steps
-            if len(state := self.state) == state_size:
-                for i, line in enumerate(state):
-                    machine.vectors[f"state{i}"][:] = line[trace.places]
+            machine = trace.programs.lend(self.backend, program, batch_size, new_values)
+            machine.steps, state = self.steps, self.state
+            for i in range(state_size):
+                goes_on = len(state) == state_size
+                machine.vectors[f"state{i}"][:] = state[i][trace.places] if goes_on else 0.0
+            self._release()
             self._machine, self._made_for, self._settings = machine, job, [None] * len(settings)
         for i, setting in enumerate(settings):
             if setting is not self._settings[i] and f"setting{i}" in machine.vectors:
@@ -163,6 +167,14 @@ class Descent:
                 self._settings[i] = setting
         trace.vector.read(out=machine.vectors["parameters"])
         return machine
+
+    def _release(self) -> None:
+        """Hand the machine back, so that the next `fit` need not build one."""
+        machine, self._machine = self._machine, None
+        if machine:
+            self._trace.programs.take_back(machine)
+
+    __del__ = _release
 
     def _divisor(self, rows: Rows) -> float:
         """What the sum of these rows' losses is divided by."""

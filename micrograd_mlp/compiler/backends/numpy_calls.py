@@ -52,6 +52,8 @@ def calls_for(line: Instruction, operands: list[Array], out: Array) -> list[Call
         return [partial(np.copyto, out, x)]
     if kind == "fold":
         pieces = x.reshape(-1, *out.shape)  # splitting one axis never makes a copy
+        if len(pieces) > 2 and line.detail is ops.ADD and line.width == 1:
+            return [partial(np.ones((1, len(x))).dot, x, out)]
         if len(pieces) == 2:
             return [partial(_ufunc(line), *pieces, out=out)]
         return [partial(_ufunc(line).reduce, pieces, 0, None, out)]

@@ -15,6 +15,7 @@ from .machine import CACHE_LINE, Machine, Order, aligned_zeros, updated_vectors,
 from .numpy_calls import LONG_LINE, Call, calls_for, new_array
 
 _NUMBERS_AT_ONCE = 2**19  # rows go through in blocks of about this many numbers, to stay in cache
+_UPDATED_AT_ONCE = 2**14  # parameters, for the same reason
 _FEWEST_ROWS = 256  # that keep a matrix product efficient
 _MOST_NUMBERS = 2**23
 _BLOCKS_KEPT = 4
@@ -66,9 +67,21 @@ class NumpyMachine(Machine):
             ]
             if all(reader.serial <= line.serial for reader in readers):
                 arrays.setdefault(line, self.vectors[name][:, None])  # the old one is done with
-        once, each = (_bind(update, phase, arrays) for phase in (Phase.BEFORE, Phase.AFTER))
-        for line, name in homes:
-            each += _copy(self.vectors[name], arrays[line])
+        once = _bind(update, Phase.BEFORE, arrays)
+        lines, count = _place(update, Phase.AFTER, arrays), update.parameter_count
+        each = _calls([line for line in lines if line.width < count], arrays)
+        whole = [line for line in lines if line.width == count]
+        in_passing = {id(arrays[line]) for line in whole if line not in update.results}
+        for start in range(0, count, _UPDATED_AT_ONCE):
+            part = slice(start, min(start + _UPDATED_AT_ONCE, count))
+            pieces = {
+                line: array[: part.stop - start] if id(array) in in_passing else array[part]
+                for line, array in arrays.items()
+                if len(array) == count
+            }
+            each += _calls(whole, arrays | pieces)
+            for line, name in homes:
+                each += _copy(self.vectors[name][part], (arrays | pieces)[line])
         return once, each
 
     def _block(self, rows: int) -> _Block:
@@ -188,15 +201,22 @@ def _sole_reader(program: Program) -> Instruction | None:
 def _bind(
     program: Program, phase: Phase, arrays: dict[Instruction, Any], rows: int = 1
 ) -> list[Call]:
-    """The calls of one phase. Each instruction that has no array yet gets one in `arrays`."""
-    calls: list[Call] = []
+    """The calls of one phase."""
+    return _calls(_place(program, phase, arrays, rows), arrays)
+
+
+def _place(
+    program: Program, phase: Phase, arrays: dict[Instruction, Any], rows: int = 1
+) -> list[Instruction]:
+    """Give each instruction of a phase an array, unless it has one, and list those that compute."""
+    computing = []
     ends = set(program.ends)
     spare: dict[Any, list[Array]] = defaultdict(list)  # an array used again is still in the cache
     last_read_by: dict[Instruction, list[Array]] = defaultdict(list)
     for line in program.work_in(phase):
-        operands, users = [arrays[operand] for operand in line.operands], program.users[line]
+        users = program.users[line]
         if line.is_slice and line not in arrays:
-            arrays[line] = operands[0][line.detail.start : line.detail.stop]
+            arrays[line] = arrays[line.operands[0]][line.detail.start : line.detail.stop]
             continue
         finished = last_read_by.pop(line, [])
         while finished and line.kind == "apply":  # it can work in place
@@ -205,12 +225,18 @@ def _bind(
             is_test = line.detail in COMPARISONS and line not in ends and _only_tested(line, users)
             form = (line.width, rows if line.per_row else 1), bool if is_test else float
             arrays[line] = spare[form].pop() if spare[form] else new_array(*form)
-            if line not in ends and all(u.phase is phase and not u.is_slice for u in users):
+            is_passing = all(user.phase is phase and not user.is_slice for user in users)
+            if is_passing and line not in ends and arrays[line].size > 1:
                 last_read_by[max(users, key=lambda user: user.serial)].append(arrays[line])
-        calls += calls_for(line, operands, arrays[line])
+        computing.append(line)
         for array in finished:
             spare[_form(array)].append(array)
-    return calls
+    return computing
+
+
+def _calls(lines: list[Instruction], arrays: dict[Instruction, Array]) -> list[Call]:
+    each = (calls_for(line, [arrays[x] for x in line.operands], arrays[line]) for line in lines)
+    return [call for calls in each for call in calls]
 
 
 def _form(array: Array) -> tuple[tuple[int, ...], type]:

@@ -15,13 +15,15 @@ from ..backends.machine import Machine
 from ..ir.lowering import forward_program, gradient_program, weighted
 from ..ir.program import Program
 
+_MOST_IDLE = 6
+
 
 class Programs:
     """Each is written when it is first needed. They hold no Value, so networks can share them."""
 
     def __init__(self, grouped: Program, has_users_ops: bool) -> None:
         self._grouped, self.has_users_ops = grouped, has_users_ops
-        self._idle: dict[tuple[str, Program], Machine] = {}
+        self._idle: dict[tuple[str, Program, Program | None], Machine] = {}
 
     @cached_property
     def forward(self) -> Program:
@@ -35,14 +37,20 @@ class Programs:
     def weighted_gradient(self) -> Program:
         return gradient_program(weighted(self._grouped))
 
-    def lend(self, backend: str, program: Program, rows: int) -> Machine:
+    def lend(
+        self, backend: str, program: Program, rows: int, update: Program | None = None
+    ) -> Machine:
         """A machine for one of these programs. A thread that finds it lent out gets a new one."""
         backend = choose(backend, program, rows)
-        machine = self._idle.pop((backend, program), None)
-        return machine if machine and machine.suits(rows) else new_machine(backend, program, rows)
+        machine = self._idle.pop((backend, program, update), None)
+        if machine is None or not machine.suits(rows):
+            return new_machine(backend, program, rows, update)
+        return machine
 
     def take_back(self, machine: Machine) -> None:
-        self._idle[machine.backend, machine.program] = machine
+        if len(self._idle) >= _MOST_IDLE:
+            self._idle.clear()
+        self._idle[machine.backend, machine.program, machine.update] = machine
 
 
 class Trace:
