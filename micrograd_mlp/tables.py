@@ -1,6 +1,5 @@
 """Data as people hold it (lists, tuples, arrays, data frames), as one checked table of floats."""
 
-import math
 import reprlib
 from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any
@@ -44,8 +43,7 @@ def as_table(data: Any, name: str = "X", finite: bool = True) -> Array:
         table = np.ascontiguousarray(cells, dtype=np.float64)
     except OverflowError:
         raise ValueError(f"{name} has a number beyond a float's limit of about 1.8e308") from None
-    # The sum of squares is the quickest pass that a nan or an inf cannot hide from.
-    if finite and not math.isfinite(np.vdot(table, table)) and not np.isfinite(table).all():
+    if finite and not np.isfinite(table).all():
         row, column = np.argwhere(~np.isfinite(table))[0].tolist()
         fault = "is empty or nan" if np.isnan(table[row, column]) else "is infinite"
         raise ValueError(f"{place(row, column)} {fault}: fill it in, or drop the row")
@@ -183,8 +181,8 @@ def _refuse_what_is_not_a_number(cells: NDArray[Any], place: Any) -> None:
     first = next(faults, None)
     if first is None:
         return
-    if _reads_as_number(first[1]):  # one stray word makes pandas read a whole column as text
-        first = next((fault for fault in faults if not _reads_as_number(fault[1])), first)
+    if reads_as_number(first[1]):  # one stray word makes pandas read a whole column as text
+        first = next((fault for fault in faults if not reads_as_number(fault[1])), first)
     at, cell = first
     if cell is None or str(cell) in ("", "<NA>"):
         raise ValueError(f"{place(*at)} is empty: fill it in, or drop the row")
@@ -200,7 +198,8 @@ def _is_numeric(cell: Any) -> bool:
     return is_number(cell) and not isinstance(cell, np.timedelta64)
 
 
-def _reads_as_number(cell: Any) -> bool:
+def reads_as_number(cell: Any) -> bool:
+    """Whether it is text such as "3.5"."""
     try:
         float(str(cell))
     except TypeError, ValueError:

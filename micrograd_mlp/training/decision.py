@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..nn import Module
+from ..nn.mlp import is_standard
 from ..tables import Array, Indices
 from .output_layer import output_layer
 from .remembering import recall
@@ -68,6 +69,8 @@ def decision_of(net: Module, row: list[float] | None = None) -> Decision | None:
 
     One linear output implies none. A Module of the user's is run on `row`, to see its outputs.
     """
+    if not is_standard(net) and (classes := recall(net, "classes")) is not None:
+        return Decision(tuple(classes), recall(net, "threshold"))
     nout, output = output_layer(net, row)
     if stored := stored_decision(net, nout):
         return stored

@@ -68,7 +68,7 @@ class Driver:
         self._stamp = self.vector.stamp()
         self._is_weight: Array | None = None
         self.longest_run = min(self.descent.longest_run, 1 + _ROWS_AT_ONCE // rows)
-        if previous:
+        if previous and previous.by_rule == self.by_rule:
             self.go_to(previous.position())
 
     def _choose_descent(
@@ -188,6 +188,10 @@ class Driver:
         self.weights = self._in_network = self.vector.read()
         return result
 
+    def is_finite(self, loss: float) -> bool:
+        """Whether this loss is, and every weight."""
+        return math.isfinite(loss) and bool(np.isfinite(self.weights).all())
+
     def find_fault(self, update: Update, count: int, orders: Indices | None) -> tuple[int, Fault]:
         """Repeat these epochs a batch at a time. Gives how many were sound, and what came then."""
         for epoch in range(count):
@@ -195,7 +199,7 @@ class Driver:
             for batch in batches(self.task.data, self.batch_size, order):
                 before = self.weights
                 loss = self._work(self.descent.step, update, batch)
-                if not math.isfinite(loss + self.weights.sum()):
+                if not self.is_finite(loss):
                     return epoch, self.undo_step(before, loss, batch)
         return count - 1, Fault(math.nan)  # the user's code did something else this time
 

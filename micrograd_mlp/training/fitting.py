@@ -78,7 +78,7 @@ def fit(
     >>> fit(net, *datasets.xor(), restarts=20).accuracy
     1.0
     """
-    keywords = locals()
+    keywords = locals()  # all but the data and the two ways of watching are fields of Options
     options = Options(
         **{name: keywords[name] for name in Options.__match_args__ if name in keywords}
     )
@@ -137,17 +137,16 @@ def _run(
 ) -> History:
     """One run. An error puts the weights back, and Ctrl-C keeps them."""
     trainer = Trainer.for_task(task, options, validation, callback, progress)
-    vector, start = trainer.vector, trainer.history.start
+    history, vector = trainer.history, trainer.vector
     try:
         with suppress(KeyboardInterrupt):
             trainer.run(options.epochs)
-        history = trainer.history
         if not math.isfinite(history.final_loss):
             raise Fault(history.final_loss).error(options.lr, history.epochs).about(history)
     except Exception:
-        vector.write(start)
+        vector.write(history.start)
         raise
-    for parameter in trainer.vector.values:
+    for parameter in vector.values:
         if parameter.grad:  # or the next `backward` would add to what was there before
             parameter.grad = 0.0
     return history

@@ -65,7 +65,11 @@ class PerceptronRule(PlainDescent):
             raise ValueError("the perceptron rule cannot train weights that are shared")
         trained = set(self.parameters)
         self._is_free = [[p in trained for p in unit] for unit in self._units]
+        self._fixed = {p: p.data for p in held if p not in trained}
         self._off = -1.0 if task.output == "sign" else 0.0
+
+    def is_stale(self) -> bool:
+        return super().is_stale() or any(p.data != number for p, number in self._fixed.items())
 
     def step(self, update: Update, rows: Rows) -> float:
         """The rule on each of these rows in turn. Gives the share that was wrong before it."""
@@ -127,7 +131,7 @@ class PerceptronRule(PlainDescent):
         self.corrections.left_out += max(len(order) - room, 0)
         for parameters, numbers in zip(self._units, self._weights(), strict=True):
             for parameter, number in zip(parameters, numbers, strict=True):
-                if parameter is not None:
+                if parameter is not None and parameter not in self._fixed:
                     parameter.data = number
         return wrong
 

@@ -1,30 +1,27 @@
 """What `fit` leaves on a network: `input_names`, `classes` and `threshold`.
 
-A Module of the user's may have an attribute of one of these names for a purpose of its own, such
-as a trained threshold. That is neither overwritten nor mistaken for ours.
+A class of the user's may have an attribute of one of these names for a purpose of its own, such as
+a trained threshold. So one that is set before the first fit is left alone, and ours is kept aside.
 """
 
 from typing import Any
 
-from ..nn import Module
-from ..nn.mlp import is_standard
+from ..nn import MLP, Layer, Module, Neuron, Perceptron
+
+_OURS = (Neuron, Layer, Perceptron, MLP)
 
 
 def remember(net: Module, **facts: object) -> None:
     """Store these on the network."""
-    if is_standard(net):
-        for name, fact in facts.items():
-            setattr(net, name, fact)
-        return
-    attributes = getattr(net, "__dict__", {})
-    before = attributes.get("_fitted", {})
+    attributes, aside = getattr(net, "__dict__", {}), {}
+    if type(net) not in _OURS:
+        taken = [name for name in facts if getattr(net, name, None) is not None]
+        aside = attributes.setdefault("_kept_aside", dict.fromkeys(taken))
     for name, fact in facts.items():
-        held = getattr(net, name, None)
-        if held is None or (type(held) is type(before.get(name)) and held == before[name]):
-            attributes[name] = fact
-    attributes["_fitted"] = before | facts
+        (aside if name in aside else attributes)[name] = fact
 
 
 def recall(net: Module, name: str) -> Any:
-    """What `remember` stored under this name, or None."""
-    return getattr(net, name) if is_standard(net) else getattr(net, "_fitted", {}).get(name)
+    """What `remember` stored under this name, or what the user has set in its place, or None."""
+    aside = {} if type(net) in _OURS else getattr(net, "_kept_aside", {name: None})
+    return aside[name] if name in aside else getattr(net, name)

@@ -70,6 +70,7 @@ class Scaling:
         self._shapes = [(len(layer), len(_numbers_of(layer[0]))) for layer in net.grid()]
         self._widths = [len(layer[0].w) for layer in net.grid()]
 
+    @np.errstate(all="ignore")  # a run that diverges gets one clear error
     def fold(self, standard: Array) -> Array:
         """The weights that do in the user's units what these do in standard units."""
         weights = standard.copy()

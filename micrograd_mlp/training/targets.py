@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from .. import losses
 from ..engine import Value
 from ..engine.checks import quietly
-from ..tables import Array, Cells, Indices, as_table
+from ..tables import Array, Cells, Indices, as_table, reads_as_number
 from .decision import STEPS, Decision, Label
 
 type Loss = Callable[[Any, Any], Value]
@@ -66,6 +66,8 @@ class Encoder:
         if known and set(distinct) <= set(known.classes):
             return known.classes
         if len(distinct) != max(self.nout, 2):
+            if reads_as_number(distinct[len(distinct) // 2]):
+                as_table(words, name)  # these are quantities, so point out the stray word
             cure = "it takes two or more to learn from"
             if len(distinct) > 1:
                 cure = f"give it {len(distinct)}, with output='softmax', or mend the labels"

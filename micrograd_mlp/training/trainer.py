@@ -1,6 +1,5 @@
 """`Trainer`: a run that can be paused, changed and resumed."""
 
-import math
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -19,6 +18,7 @@ from .driver import Driver, Position
 from .history import History
 from .measuring import gradient_of
 from .options import Options
+from .patience import Patience
 from .progress import Progress
 from .remembering import remember
 from .snapshots import Snapshot, SnapshotKeeper, spread
@@ -30,21 +30,13 @@ type Callback = Callable[[History], object]
 _SECONDS_PER_STRETCH = 0.05  # how long the backend may work before the progress bar gets a turn
 
 
-class _Best(NamedTuple):
-    """The epoch with the lowest loss so far, for `patience`."""
-
-    loss: float
-    epoch: int
-    weights: Array
-
-
 class _Mark(NamedTuple):
     """All that it takes to go back to an earlier moment."""
 
     epoch: int
     position: Position
     shuffler: Any
-    best: _Best | None
+    patience: Patience
 
 
 class _Setting:
@@ -130,8 +122,7 @@ class Trainer:
         driver = Driver(task, validation, options, planned)
         self._shuffler = np.random.default_rng(options.seed)
         self._planned, self._stretch = planned, 1
-        self._best: _Best | None = None
-        self._is_finished = False
+        self._patience, self._is_finished = Patience(options.patience), False
         start = driver.weights
         driver.adopt(start)
         self._history = History(
@@ -165,14 +156,19 @@ class Trainer:
     def history(self) -> History:
         """The record so far, with the scores of the network as it is now."""
         self._notice_changes()
+        if self._driver.fallback:  # the user's own code may read anything
+            self._history.forget_verdict()
         return self._history
 
-    def change(self, **rates: float) -> None:
+    def change(self, **rates: Any) -> None:
         """Set `lr`, `weight_decay`, `l1` or `l2`, as assigning to them does."""
-        options = replace(self.options, **rates)  # type: ignore[arg-type]
+        if unknown := rates.keys() - {"lr", "weight_decay", "l1", "l2"}:
+            raise TypeError(f"{min(unknown)} cannot be changed during a run: make a new Trainer")
+        options = replace(self.options, **rates)
         if options != self.options:
             self._update, self._history.options = self._driver.update_for(options), options
-            self._is_finished = False
+            if self._is_finished:
+                self._go_on()
 
     def gradients(self) -> Array:
         """The gradient of the loss on the training rows, in the order of `parameters()`."""
@@ -183,11 +179,11 @@ class Trainer:
         require_gradients("training")
         self._notice_changes()
         rows = self._history.task.read(X, y, sample_weight)
-        self._start_afresh()
+        self._go_on()
         driver, before = self._driver, self._driver.weights
         try:
             loss = driver.step(self._update, rows)
-            if not math.isfinite(loss + driver.weights.sum()):
+            if not driver.is_finite(loss):
                 raise driver.undo_step(before, loss, driver.scaled(rows)).error(self.lr)
         finally:
             self._show()
@@ -208,15 +204,12 @@ class Trainer:
                 self._run_stretch(count - done, beginning)
                 done = history.epochs - first
                 bar.show(done, "fit", f"loss {history.loss[-1]:.4g}")
-                if self._driver.fallback and self.progress is not False:
+                if self._driver.fallback:
                     self._driver.fallback.hint(time.perf_counter() - began)
-                if self.callback:
-                    self._show(keep_best=False)
-                    history.stopped_by_callback = _is_true(self.callback(history))
-                    if history.stopped_by_callback:
-                        break
-                    if self._notice_changes():
-                        beginning = self._mark()
+                if self.callback and self._call_back(self.callback):
+                    beginning = self._mark()
+                if history.stopped_by_callback:
+                    break
         except KeyboardInterrupt:
             history.interrupted = True
             raise
@@ -225,46 +218,48 @@ class Trainer:
             self._show()
         return history
 
+    def _call_back(self, callback: Callback) -> bool:
+        """Give the callback its turn. Says if it has changed the network."""
+        self._show(keep_best=False)
+        try:
+            answer = callback(self._history)
+        finally:
+            has_changed = self._notice_changes()
+        # Only True stops the run, and not whatever a lambda's last call happened to return.
+        self._history.stopped_by_callback = answer is True or answer is np.True_
+        return has_changed
+
     def _run_stretch(self, most: int, beginning: _Mark) -> None:
         """Some of the epochs. Stretches grow until each takes a noticeable moment."""
-        driver, history, patience = self._driver, self._history, self.options.patience
-        count = min(most, 1 if self.callback else self._stretch, driver.longest_run)
-        if patience:
-            waited = history.epochs - self._best.epoch if self._best else 0
-            count = min(count, max(patience - waited, 1))
+        driver, stretch = self._driver, 1 if self.callback else self._stretch
+        count = int(min(most, stretch, driver.longest_run, self._patience.left))
         mark, started = self._mark(), time.perf_counter()
         orders = driver.orders(count, self._shuffler)
-        epochs = driver.run(self._update, count, orders, keep=history.keeper.size > 0)
+        epochs = driver.run(self._update, count, orders, keep=self.options.snapshots > 0)
         if time.perf_counter() - started < _SECONDS_PER_STRETCH / 4:
             self._stretch = max(self._stretch, 4 * count)
 
         self.batch_losses = epochs.batch_losses[-1:].ravel()
-        losses = epochs.batch_losses.sum(axis=1)
-        if self.options.reduction == "mean":
-            losses /= epochs.batch_losses.shape[1]
-        if not math.isfinite(losses.sum() + driver.weights.sum()):
+        combine = np.mean if self.options.reduction == "mean" else np.sum
+        with np.errstate(all="ignore"):
+            losses: list[float] = combine(epochs.batch_losses, axis=1).tolist()
+        if losses and not driver.is_finite(losses[-1]):
             self._refuse_divergence(losses, orders, mark, beginning)
-        if len(losses):
-            self._record(losses.tolist(), epochs)
+        if losses:
+            self._record(losses, epochs)
         if epochs.interrupted:
             raise KeyboardInterrupt
 
     def _record(self, losses: list[float], epochs: Epochs) -> None:
-        driver, history, patience = self._driver, self._history, self.options.patience
-        first, held_out = history.epochs + 1, epochs.validation_losses.tolist()
+        driver, history, held_out = self._driver, self._history, epochs.validation_losses.tolist()
         history.record(losses, lambda i: driver.folded(epochs.weights(i)), held_out)
-        self._is_finished = driver.by_rule and losses[-1] == 0
-        if patience:
-            watched = held_out or losses
-            index = watched.index(min(watched))
-            if self._best is None or watched[index] < self._best.loss:
-                weights = epochs.weights(index) if held_out else driver.weights
-                self._best = _Best(watched[index], first + index, weights)
-            history.out_of_patience = history.epochs - self._best.epoch >= patience
-            self._is_finished |= history.out_of_patience
+        keep_best = epochs.weights if held_out else None
+        self._patience = self._patience.after(held_out or losses, keep_best)
+        history.out_of_patience = self._patience.left <= 0
+        self._is_finished = history.out_of_patience or (driver.by_rule and losses[-1] == 0)
 
     def _refuse_divergence(
-        self, losses: Array, orders: Indices | None, mark: _Mark, beginning: _Mark
+        self, losses: list[float], orders: Indices | None, mark: _Mark, beginning: _Mark
     ) -> NoReturn:
         """Find out what went wrong since `mark`, and go back to the `beginning` of the call."""
         driver, failed = self._driver, self._history
@@ -272,39 +267,39 @@ class Trainer:
         epochs, fault = driver.find_fault(self._update, len(losses), orders)
 
         driver.go_to(beginning.position)
-        self._shuffler.bit_generator.state, self._best = beginning.shuffler, beginning.best
+        self._shuffler.bit_generator.state, self._patience = beginning.shuffler, beginning.patience
         self._history = failed.up_to(Snapshot(beginning.epoch, driver.folded(driver.weights)))
         failed.keeper, failed.graph = SnapshotKeeper(), fault.graph
-        failed.record(losses[:epochs].tolist(), lambda _: failed.weights)
+        failed.record(losses[:epochs], lambda _: failed.weights)
         raise fault.error(self.lr, failed.epochs + 1).about(failed)
 
     def _mark(self) -> _Mark:
         shuffler = self._shuffler.bit_generator.state
-        return _Mark(self._history.epochs, self._driver.position(), shuffler, self._best)
+        return _Mark(self._history.epochs, self._driver.position(), shuffler, self._patience)
 
     def _show(self, keep_best: bool = True) -> None:
         """Put the weights in the network: the best so far, with `patience` and `validation`."""
         driver, history = self._driver, self._history
-        best = self._best if keep_best and history.validation_task else None
-        history.best_epoch = best.epoch if best else None
-        history.weights = driver.show(best.weights if best else driver.weights)
+        best = self._patience.best_weights if keep_best else None
+        history.best_epoch = None if best is None else history.epochs - self._patience.waited
+        history.weights = driver.show(driver.weights if best is None else best)
         history.graph = driver.graph
         history.forget_verdict()
 
     def _notice_changes(self) -> bool:
         """Take up whatever has been done to the network since we left it. Says if anything was."""
-        old, history = self._driver, self._history
+        old = self._driver
         if old.is_stale():
             self._take_up(self._new_driver())
         elif not old.has_been_written():
             return False
-        driver, given = self._driver, self._driver.vector.read()
-        is_same = driver.goes_on_from(old) and np.array_equal(given, history.weights)
-        if not is_same:
-            self._start_afresh()
-            driver.adopt(given)
-        self._show()
-        return not is_same
+        given, is_rebuilt = self.vector.read(), not self._driver.goes_on_from(old)
+        has_changed = is_rebuilt or not np.array_equal(given, self._history.weights)
+        if has_changed:
+            self._go_on(afresh=is_rebuilt)
+            self._driver.adopt(given)
+        self._show(keep_best=self._history.best_epoch is not None)
+        return has_changed
 
     def _new_driver(self) -> Driver:
         old, history = self._driver, self._history
@@ -326,16 +321,15 @@ class Trainer:
         threshold = task.decision.threshold if task.decision else None
         remember(task.net, input_names=task.input_names, classes=classes, threshold=threshold)
 
-    def _start_afresh(self) -> None:
-        """The run has been steered, so neither its best epoch nor its end holds any longer."""
-        if self._best and self._history.best_epoch is not None:
-            self._driver.weights = self._best.weights  # the network holds these
-        self._best, self._is_finished, self._history.out_of_patience = None, False, False
-
-
-def _is_true(answer: object) -> bool:
-    """Only True stops a run, and not whatever a callback's last call happened to return."""
-    return isinstance(answer, bool | np.bool_) and bool(answer)
+    def _go_on(self, afresh: bool = False) -> None:
+        """Start from where a run has ended, or has gone back to, because the user steers it."""
+        best = self._patience.best_weights
+        if best is not None and self._history.best_epoch is not None:
+            self._driver.weights = best
+        elif not (self._is_finished or afresh):
+            return
+        self._patience = Patience(self.options.patience)
+        self._is_finished = self._history.out_of_patience = False
 
 
 def add_gradient(task: Task) -> float:

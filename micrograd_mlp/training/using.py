@@ -37,8 +37,8 @@ def classify(net: Module, X: Any, *, backend: str = "auto") -> NDArray[Any]:
     found = outputs(net, inputs, backend)
     if (decision := decision_of(net, inputs[0].tolist())) is None:
         raise ValueError(
-            "this network's output is a quantity, and it has not been fitted on labels: use "
-            "predict, or say where the second class begins, as in net.threshold = 0.5"
+            "this network has not been fitted on labels, and its output suggests no threshold: "
+            "use predict, and compare its numbers with your own"
         )
     if (rows := np.flatnonzero(np.isnan(found).any(axis=1))).size:
         raise ValueError(f"the network's output for row {rows[0]} is nan, which is no class")

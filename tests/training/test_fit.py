@@ -163,6 +163,7 @@ def test_predict_shapes():
         ({"y": [0, 1, 2, 0]}, "row 2 is 2"),
         ({"y": [-1, 1, 1, -1]}, "row 0 is -1"),
         ({"y": list("abca")}, "3 different text label.*softmax"),
+        ({"y": ["0.5", "1.5", "n/a", "2"]}, "row 2 holds the text 'n/a'"),
         ({"y": ["a", "b", None, "a"]}, "row 2 is empty"),
         ({"y": [0, 1, "one", 0]}, "row 2 holds the text 'one'"),
         ({"X": list(np.ma.masked_equal(XOR[0], 1))}, "row 1, column 1 is empty"),

@@ -79,7 +79,7 @@ def test_the_other_activations_learn_separable_data_from_any_seed(activation):
 
 def test_a_sigmoid_neuron_is_logistic_regression():
     X, y = datasets.blobs(120, noise=1.5)
-    reference = need("sklearn.linear_model").LogisticRegression(C=1e15, tol=1e-12).fit(X, y)
+    reference = need("sklearn.linear_model").LogisticRegression(alpha=0, tol=1e-12).fit(X, y)
     neuron = Neuron(2, "sigmoid", seed=0)
     fit(neuron, X, y)
     assert neuron.line() == pytest.approx([*reference.coef_[0], *reference.intercept_], abs=1e-4)

@@ -195,6 +195,27 @@ def test_a_callback_sees_each_epoch_and_may_stop_the_run(backend):
     assert history.accuracy > 0.8 and history.epochs < 500 and history.restarts == 0
 
 
+def test_what_a_callback_writes_is_kept_and_patience_still_counts():
+    def clip(history):
+        history.net.layers[0].neurons[0].w[0].data = 0.001
+        return history.epochs == stop
+
+    stop = 3
+    assert fit(network(), X * 100, y, callback=clip).net.layers[0].weights[0, 0] == pytest.approx(
+        0.001
+    )
+    stop = None
+    assert fit(network(), X, y, callback=clip, lr=0, patience=4).epochs < 10
+
+
+def test_a_run_that_stopped_early_goes_on_from_its_best_epoch_when_it_is_steered():
+    trainer = Trainer(network(), X, y, validation=0.3, patience=3, lr=0.5)
+    epochs, best_loss = trainer.run(500).epochs, trainer.history.final_loss
+    assert trainer.run(5).epochs == epochs < 500
+    trainer.lr = 0.001
+    assert trainer.run(2).loss[epochs] == pytest.approx(best_loss)
+
+
 def test_after_ctrl_c_the_network_is_whole_and_the_trainer_goes_on():
     calls = iter(range(10**6))
 
