@@ -1,6 +1,7 @@
 """Data as people hold it (lists, tuples, arrays, data frames), as one checked table of floats."""
 
 import reprlib
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any
 
@@ -12,8 +13,6 @@ from .engine.checks import describe, is_number
 Array = NDArray[np.float64]
 type Indices = NDArray[np.intp]
 type Cells = NDArray[Any]
-
-HOW_TO_SCALE = "X = (X - X.mean(axis=0)) / X.std(axis=0)"
 
 
 def as_table(data: Any, name: str = "X", finite: bool = True) -> Array:
@@ -54,8 +53,8 @@ def as_inputs(
     data: Any, width: int | None, name: str = "X", names: Sequence[str] | None = None
 ) -> Array:
     """`as_table`, for a network whose inputs have this `width` and these `names`, if known."""
-    if names is not None and (found := column_names(data)) is not None and found != list(names):
-        data = _select(data, found, names, name)
+    if names is not None:
+        data = _by_name(data, list(names), name)
     table = as_table(data, name)
     if width is None or table.shape[1] == width:
         return table
@@ -73,10 +72,7 @@ def as_inputs(
 
 def column_names(data: Any) -> list[str] | None:
     """The names of a data frame's columns. None for other data, and for the default 0, 1, 2, …"""
-    columns = getattr(data, "columns", None)
-    if columns is None or (columns := list(columns)) == list(range(len(columns))):
-        return None
-    return [str(column) for column in columns]
+    return _as_names(data.columns) if hasattr(data, "columns") else None
 
 
 def as_words(cells: Cells, name: str) -> list[str] | None:
@@ -109,14 +105,6 @@ def refuse_masked(data: Any, name: str = "X") -> None:
             raise ValueError(f"{name}, row {hidden[0, 0]} is masked: fill it in, or drop the row")
 
 
-def unscaled_columns(X: Array) -> NDArray[np.bool_]:
-    """Which columns are far from the size, about 1, that starting weights and `lr` suit."""
-    sizes = np.sqrt(np.einsum("ij,ij->j", X, X) / len(X))
-    all_tiny = len(X) > 1 and sizes.max() < 0.01
-    unscaled: NDArray[np.bool_] = sizes > (0 if all_tiny else 25)
-    return unscaled
-
-
 def as_cells(data: Any, name: str) -> Cells:
     """`data` as an array of whatever it holds. A masked cell is empty."""
     if type(data) is np.ndarray and data.ndim:
@@ -132,17 +120,34 @@ def as_cells(data: Any, name: str) -> Cells:
     return cells
 
 
-def _select(data: Any, found: list[str], names: Sequence[str], name: str) -> Any:
-    """The columns with these names, in that order."""
+def _as_names(keys: Iterable[object]) -> list[str] | None:
+    listed = list(keys)
+    return None if listed == list(range(len(listed))) else list(map(str, listed))
+
+
+def _by_name(data: Any, names: list[str], name: str) -> Any:
+    """The columns with these names, in that order: of a data frame, or of rows such as dicts."""
+    if hasattr(data, "columns"):
+        keys = _keys_for(names, list(data.columns), name)
+        return data if keys == list(data.columns) else data[keys]
+    if isinstance(data, (list, tuple)) and data and all(hasattr(row, "keys") for row in data):
+        return [[row[key] for key in _keys_for(names, list(row.keys()), name)] for row in data]
+    return data
+
+
+def _keys_for(names: list[str], keys: list[object], name: str) -> list[object]:
+    if (found := _as_names(keys)) is None or found == names:
+        return keys
+    has, wants = Counter(found), Counter(names)
     for wanted in names:
-        if found.count(wanted) != 1 or names.count(wanted) != 1:
+        if not has[wanted] == wants[wanted] == 1:
             fault = "more than one column" if wanted in found else "no column"
             raise ValueError(
                 f"{name} has {fault} {wanted!r}, but {reprlib.repr(found)}. The network's inputs "
                 f"are {reprlib.repr(names)}: rename the columns, or set net.input_names = None"
             )
-    columns = dict(zip(found, data.columns, strict=True))
-    return data[[columns[wanted] for wanted in names]]
+    key_of = dict(zip(found, keys, strict=True))
+    return [key_of[wanted] for wanted in names]
 
 
 def _unmasked(data: Any) -> Any:

@@ -48,7 +48,7 @@ class Decision:
 
     def labels(self, outputs: Array) -> NDArray[np.generic]:
         """Each row's class, as the user calls it."""
-        return np.take(np.array(self.classes), self.indices(outputs))
+        return np.asarray(np.array(self.classes)[self.indices(outputs)])
 
     def margins(self, outputs: Array, patterns: Indices | None = None) -> Array:
         """For each class and each row, a number that is above 0 inside the class's region.

@@ -4,6 +4,7 @@ Standardising a column is a linear map, and so is a layer, so the first and the 
 absorb it. That is `fold`: what is left is an ordinary network, with nothing to remember.
 """
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
@@ -35,6 +36,10 @@ def far_from_unit_size(table: Array) -> Mask:
         columns = table[:, far] / size[far]
         typical = size[far] * np.sqrt((columns * columns).mean(axis=0))
         far[far] = (typical > _LARGE) | (narrow[far] & (typical > span[far] / 5))
+    if math.hypot(*size) > _LARGE:  # many columns that lean the same way add up in a weighted sum
+        with np.errstate(all="ignore"):
+            lean = np.abs(table.mean(axis=0))
+        far |= (lean > 3) & (math.hypot(*lean) > _LARGE)
     return np.asarray(far)
 
 

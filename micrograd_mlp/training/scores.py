@@ -19,6 +19,7 @@ class Scores:
 
     loss: float
     rows: int
+    loss_name: str
     accuracy: float | None = None
     r2: float | None = None
     """The share of the targets' variance that it explains, averaged over the outputs."""
@@ -41,7 +42,8 @@ class Scores:
         if self.baseline is None:
             return f"Scores: {self.headline}."
         constant = f"{self.baseline:.1%}" if self.r2 is None else "0"
-        text = f"Scores: loss {self.loss:.4g}, {self.headline}. A constant answer gets {constant}."
+        text = f"Scores: {self.headline}, where a constant answer gets {constant}"
+        text += f"; loss {self.loss:.4g} ({self.loss_name})."
         if self.confusion is None or self.classes is None:
             return text
         names = [repr(label) for label in self.classes]
@@ -56,12 +58,14 @@ def score(task: Task, backend: str = "auto") -> Scores:
     loss = 0.0 if task.counts_mistakes else loss_of(task, backend)
     with quietly():  # the loss shows a nan
         found, weights, rows = outputs(task.net, task.X, backend), task.weights, len(task.X)
+    name = getattr(task.loss, "__name__", "your own")
     if task.counts_mistakes:
+        name = "the share of mistakes"
         loss = float(np.average((found != task.targets).any(axis=1), weights=weights))
     if (right := task.is_right(found)) is None or task.decision is None or task.labels is None:
         if found.shape != task.targets.shape:  # only the user's loss knows what these mean
-            return Scores(loss, rows)
-        return Scores(loss, rows, r2=_r2(found, task.targets, weights), baseline=0.0)
+            return Scores(loss, rows, name)
+        return Scores(loss, rows, name, r2=_r2(found, task.targets, weights), baseline=0.0)
 
     classes, kinds, confusion = list(task.decision.classes), task.labels, None
     if kinds.ndim == 1:
@@ -73,6 +77,7 @@ def score(task: Task, backend: str = "auto") -> Scores:
     return Scores(
         loss,
         rows,
+        name,
         accuracy=float(hit / (hit + missed)),
         baseline=float(sizes.max() / sizes.sum()),
         wrong=int(np.count_nonzero(~right if weights is None else ~right & (weights > 0))),

@@ -21,6 +21,7 @@ type Mask = NDArray[np.bool_]
 
 LOSSES: dict[str, Loss] = {name: getattr(losses, name) for name in losses.__all__}
 RANGES = {"sigmoid": (0, 1), "softmax": (0, 1), "tanh": (-1, 1), "relu": (0, math.inf)}
+_OR_TEXT = "or any labels as text, as from y.astype(str)"
 _PROBABILITIES = ("sigmoid", "softmax", "step")
 
 
@@ -104,7 +105,7 @@ class Encoder:
 
         off = -1 if self.output == "sign" else 0
         if nout > 1 and table.shape[1] == 1:
-            need = f"{nout} outputs need class indices from 0 to {nout - 1}"
+            need = f"{nout} outputs need class indices from 0 to {nout - 1}, {_OR_TEXT}"
             require(_is_index(table, nout), need)
             one_hot = loss is not losses.cross_entropy
             return np.where(table == np.arange(nout), 1.0, off) if one_hot else table
@@ -122,7 +123,8 @@ class Encoder:
             need = f"a {self.output} unit gives {off} or 1, so the labels must be {off} and 1"
             require(_is_either(table, off, 1), need)
         elif loss is losses.bce:
-            require((table >= 0) & (table <= 1), "bce, behind a sigmoid, needs labels from 0 to 1")
+            need = f"bce, behind a sigmoid, needs labels from 0 to 1, {_OR_TEXT}"
+            require((table >= 0) & (table <= 1), need)
         elif loss is losses.hinge:
             low = -1 if (table == -1).any() else 0
             require(_is_either(table, low, 1), "hinge needs the labels -1 and 1, or 0 and 1")

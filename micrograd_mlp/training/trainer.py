@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any, NamedTuple, NoReturn, Self
 
 import numpy as np
@@ -28,6 +29,7 @@ from .task import Task, make_task
 type Callback = Callable[[History], object]
 
 _SECONDS_PER_STRETCH = 0.05  # how long the backend may work before the progress bar gets a turn
+_RATES = ("lr", "weight_decay", "l1", "l2")
 
 
 class _Mark(NamedTuple):
@@ -37,19 +39,6 @@ class _Mark(NamedTuple):
     position: Position
     shuffler: Any
     patience: Patience
-
-
-class _Setting:
-    """An option that can be assigned between calls."""
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
-
-    def __get__(self, trainer: Trainer, owner: type | None = None) -> Any:
-        return self if trainer is None else getattr(trainer.options, self._name)
-
-    def __set__(self, trainer: Trainer, number: float) -> None:
-        trainer.change(**{self._name: number})
 
 
 class Trainer:
@@ -68,7 +57,10 @@ class Trainer:
     150
     """
 
-    lr, weight_decay, l1, l2 = _Setting(), _Setting(), _Setting(), _Setting()
+    lr = property(attrgetter("options.lr"))
+    weight_decay = property(attrgetter("options.weight_decay"))
+    l1 = property(attrgetter("options.l1"))
+    l2 = property(attrgetter("options.l2"))
 
     def __init__(
         self,
@@ -134,8 +126,7 @@ class Trainer:
         if planned and not (options.patience or callback or driver.by_rule):
             self._history.keeper.planned = spread(options.snapshots, planned)
         self._history.keeper.offer(0, 1, lambda _: self._history.weights)
-        self.batch_losses: Array = np.empty(0)
-        """The losses of the last epoch's batches, each before its update."""
+        self._batch_losses: Array = np.empty(0)
 
     @property
     def net(self) -> Module:
@@ -160,12 +151,19 @@ class Trainer:
             self._history.forget_verdict()
         return self._history
 
-    def change(self, **rates: Any) -> None:
-        """Set `lr`, `weight_decay`, `l1` or `l2`, as assigning to them does."""
-        if unknown := rates.keys() - {"lr", "weight_decay", "l1", "l2"}:
-            raise TypeError(f"{min(unknown)} cannot be changed during a run: make a new Trainer")
-        options = replace(self.options, **rates)
-        if options != self.options:
+    @property
+    def batch_losses(self) -> Array:
+        """The losses of the last epoch's batches, each before its update."""
+        return self._batch_losses
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        """The rates can be changed between calls. Any other option would change nothing."""
+        if name.startswith("_") or name in ("callback", "progress"):
+            super().__setattr__(name, value)
+        elif name not in _RATES:
+            raise TypeError(f"{name} cannot be changed during a run, only {', '.join(_RATES)}")
+        elif value != getattr(self, name):
+            options = replace(self.options, **{name: value})
             self._update, self._history.options = self._driver.update_for(options), options
             if self._is_finished:
                 self._go_on()
@@ -239,10 +237,10 @@ class Trainer:
         if time.perf_counter() - started < _SECONDS_PER_STRETCH / 4:
             self._stretch = max(self._stretch, 4 * count)
 
-        self.batch_losses = epochs.batch_losses[-1:].ravel()
-        combine = np.mean if self.options.reduction == "mean" else np.sum
+        self._batch_losses = epochs.batch_losses[-1:].ravel()
+        batches = epochs.batch_losses.shape[1] if self.options.reduction == "mean" else 1
         with np.errstate(all="ignore"):
-            losses: list[float] = combine(epochs.batch_losses, axis=1).tolist()
+            losses: list[float] = (epochs.batch_losses.sum(axis=1) / batches).tolist()
         if losses and not driver.is_finite(losses[-1]):
             self._refuse_divergence(losses, orders, mark, beginning)
         if losses:

@@ -51,6 +51,9 @@ def test_columns_and_labels_that_do_not_match_are_refused(wine):
     net = MLP(13, [3], output="softmax", seed=0)
     history = fit(net, X, y, validation=(X[X.columns[::-1]], y), epochs=20)
     assert history.validation_accuracy == history.accuracy
+    backwards = X[X.columns[::-1]][:5]
+    for rows in (backwards.to_dict("records"), [row for _, row in backwards.iterrows()]):
+        assert (predict(net, rows) == predict(net, X[:5])).all()
     with pytest.raises(ValueError, match="no column 'hue'"):
         predict(net, X.rename(columns={"hue": "tint"}))
     with pytest.raises(ValueError, match=r"row 0 holds the text 'Nebbiolo'.*classes"):
@@ -127,6 +130,12 @@ def test_a_learners_own_optimizer_gets_the_data_as_it_is():
 )
 def test_what_counts_as_far_from_unit_size(column, is_far):
     assert far_from_unit_size(np.array(column, float)[:, None]).tolist() == [is_far]
+
+
+def test_many_columns_of_moderate_size_are_scaled():
+    X, y = need("sklearn.datasets").load_digits(return_X_y=True)
+    assert not far_from_unit_size(X / 16).any()
+    assert fit(MLP(64, [16, 10], output="softmax", seed=0), X[:200], y[:200], epochs=50).converged
 
 
 def test_a_constant_column_is_centred_and_not_divided(tmp_path):

@@ -216,6 +216,14 @@ def test_a_run_that_stopped_early_goes_on_from_its_best_epoch_when_it_is_steered
     assert trainer.run(2).loss[epochs] == pytest.approx(best_loss)
 
 
+def test_an_option_that_cannot_change_is_refused():
+    trainer = Trainer(network(), X, y)
+    for name, value in {"batch_size": 4, "learning_rate": 0.1, "lr": -1}.items():
+        with pytest.raises((TypeError, ValueError), match=name):
+            setattr(trainer, name, value)
+    assert trainer.lr == 0.05
+
+
 def test_after_ctrl_c_the_network_is_whole_and_the_trainer_goes_on():
     calls = iter(range(10**6))
 
