@@ -58,9 +58,11 @@ class Driver:
         self.batch_size = rows if self.by_rule else min(options.batch_size or rows, rows)
         wants_shuffling = not self.by_rule if options.shuffle is None else options.shuffle
         self.shuffles = wants_shuffling and (self.by_rule or self.batch_size < rows)
-        self.fallback: PlainValues | None = previous.fallback if previous else None
+        self.asked = options.backend
+        keeps_backend = previous if previous and previous.asked == self.asked else None
+        self.fallback: PlainValues | None = keeps_backend.fallback if keeps_backend else None
         self.is_unpickled = False
-        self.descent = self._choose_descent(options.backend, planned, previous)
+        self.descent = self._choose_descent(options.backend, planned, keeps_backend)
         require_trainable(task, self.descent.parameters)
         self.vector = self.descent.vector
         self.weights = self.vector.read()

@@ -36,7 +36,9 @@ class Scores:
         """The accuracy or the R² as text, or else the loss."""
         if self.accuracy is not None:
             return f"accuracy {self.accuracy:.1%}"
-        return f"loss {self.loss:.4g}" if self.r2 is None else f"R² {self.r2:.3f}"
+        if self.r2 is None:
+            return f"loss {self.loss:.4g}"
+        return f"R² {self.r2:.3f}" if self.r2 > -100 else f"R² {self.r2:.3g}"
 
     def __repr__(self) -> str:
         if self.baseline is None:

@@ -61,6 +61,7 @@ class Trainer:
     weight_decay = property(attrgetter("options.weight_decay"))
     l1 = property(attrgetter("options.l1"))
     l2 = property(attrgetter("options.l2"))
+    backend = property(attrgetter("history.backend"))
 
     def __init__(
         self,
@@ -157,11 +158,19 @@ class Trainer:
         return self._batch_losses
 
     def __setattr__(self, name: str, value: Any) -> None:
-        """The rates can be changed between calls. Any other option would change nothing."""
+        """The rates and the backend can be changed. Any other option would change nothing."""
         if name.startswith("_") or name in ("callback", "progress"):
             super().__setattr__(name, value)
+        elif name == "backend":
+            options = replace(self.history.options, backend=value)
+            driver = self._new_driver(options)
+            self._history.options = options
+            self._take_up(driver)
+            self._show()
         elif name not in _RATES:
-            raise TypeError(f"{name} cannot be changed during a run, only {', '.join(_RATES)}")
+            raise TypeError(
+                f"{name} cannot be changed during a run, only {', '.join(_RATES)} and backend"
+            )
         elif value != getattr(self, name):
             options = replace(self.options, **{name: value})
             self._update, self._history.options = self._driver.update_for(options), options
@@ -288,7 +297,7 @@ class Trainer:
         """Take up whatever has been done to the network since we left it. Says if anything was."""
         old = self._driver
         if old.is_stale():
-            self._take_up(self._new_driver())
+            self._take_up(self._new_driver(self.options))
         elif not old.has_been_written():
             return False
         given, is_rebuilt = self.vector.read(), not self._driver.goes_on_from(old)
@@ -299,12 +308,12 @@ class Trainer:
         self._show(keep_best=self._history.best_epoch is not None)
         return has_changed
 
-    def _new_driver(self) -> Driver:
+    def _new_driver(self, options: Options) -> Driver:
         old, history = self._driver, self._history
-        task = history.task.for_present_network(self.options.loss)
+        task = history.task.for_present_network(options.loss)
         if (validation := history.validation_task) and task is not history.task:
             validation = task.with_data(validation.X, validation.y, "the validation")
-        driver = Driver(task, validation, self.options, self._planned, previous=old)
+        driver = Driver(task, validation, options, self._planned, previous=old)
         history.task, history.validation_task = task, validation
         return driver
 

@@ -224,6 +224,16 @@ def test_an_option_that_cannot_change_is_refused():
     assert trainer.lr == 0.05
 
 
+def test_a_change_of_backend_keeps_the_optimizer_and_the_shuffling():
+    trainer = Trainer(network(), X * 100, y, batch_size=5, backend="scalar")
+    for backend in ("numpy", "scalar", "numpy"):
+        trainer.run(3)
+        trainer.backend = backend
+        assert trainer.backend == backend
+    whole = fit(network(), X * 100, y, batch_size=5, epochs=9)
+    assert trainer.history.loss == pytest.approx(whole.loss)
+
+
 def test_after_ctrl_c_the_network_is_whole_and_the_trainer_goes_on():
     calls = iter(range(10**6))
 
