@@ -5,8 +5,10 @@ import contextlib
 import os
 import platform
 import random
+import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -50,14 +52,14 @@ def ctrl_c_stops_a_long_layout():
     assert 0.5 < time.monotonic() - start < 30
 
 
-def native_code_trains_as_plain_values_do():
+def compiled_code_trains_as_plain_values_do():
     X, y = datasets.moons(40)
-    native, scalar = (
+    compiled, scalar = (
         fit(network(), X, y, epochs=5, batch_size=10, seed=0, backend=backend).loss
-        for backend in ("native", "scalar")
+        for backend in ("numpy" if "--no-extras" in sys.argv else "native", "scalar")
     )
-    np.testing.assert_allclose(native, scalar, rtol=1e-9)
-    assert native[-1] < native[0]
+    np.testing.assert_allclose(compiled, scalar, rtol=1e-9)
+    assert compiled[-1] < compiled[0]
 
 
 def a_saved_network_loads_the_same():
@@ -81,14 +83,29 @@ def a_closed_pipe_loses_no_file():
     assert len(os.listdir("xor")) >= 6
 
 
+def a_lab_is_written_and_marked():
+    def marked(name, *options):
+        done = subprocess.run([COMMAND, "check", name, *options], stdout=subprocess.PIPE)
+        return done.returncode, done.stdout.decode()
+
+    subprocess.run([COMMAND, "lab", "engine"], stdout=subprocess.DEVNULL, check=True)
+    assert marked("lab_engine.py")[0] == 1
+    shutil.copy(Path(__file__).parents[1] / "tests/exercises/solutions/engine.py", "lab_engine.py")
+    assert marked("lab_engine.py")[0] == 0
+    Path("lab_engine.py").write_text("while True: pass")
+    status, report = marked("lab_engine.py", "--seconds", "2")
+    assert status == 1 and "endless loop" in report, report
+
+
 CHECKS = [
     pictures_are_drawn,
     a_large_layout_runs_in_a_child_process,
     ctrl_c_stops_a_long_layout,
-    native_code_trains_as_plain_values_do,
+    compiled_code_trains_as_plain_values_do,
     a_saved_network_loads_the_same,
     a_pipe_gets_readable_text,
     a_closed_pipe_loses_no_file,
+    a_lab_is_written_and_marked,
 ]
 
 if __name__ == "__main__":

@@ -1,7 +1,9 @@
 """What the two estimators share: their settings, the epochs, and when to stop."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from copy import copy
 from functools import partial
 from itertools import starmap, zip_longest
 from numbers import Integral
@@ -14,7 +16,6 @@ from sklearn.model_selection import train_test_split
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..engine.checks import as_float
 from ..nn import MLP
 from ..nn.activations import ActivationLike
 from ..nn.initial import whole_number
@@ -79,13 +80,20 @@ class BaseMLP(BaseEstimator, ABC):  # type: ignore[misc]
         if is_partial and self.early_stopping:
             raise ValueError("partial_fit does not support early_stopping=True")
         is_first = not ((is_partial or self.warm_start) and self.__sklearn_is_fitted__())
-        if is_first and self.__sklearn_is_fitted__():
-            del self.net_  # if this fit fails, no older one may answer for it
-        refuse_masked(y, "y")
-        X, targets = self._encode(X, y, is_first, **labels)
-        net = self._new_network(X, targets) if is_first else self._present_network()
-        task = make_task(net, X, targets, self._loss, sample_weight, afresh=True)
+        before = dict(vars(self))
+        try:
+            refuse_masked(y, "y")
+            X, targets = self._encode(X, y, is_first, **labels)
+            net = self._new_network(X, targets) if is_first else self._present_network()
+            task = make_task(net, X, targets, self._loss, sample_weight, afresh=True)
+            self._learn(net, task, is_first, is_partial)
+        except BaseException:
+            self.__dict__ = before  # what it had learnt is not lost
+            raise
+        self._publish(net)
+        return self
 
+    def _learn(self, net: MLP, task: Task, is_first: bool, is_partial: bool) -> None:
         rng = check_random_state(self.random_state)
         start = starting_weights(net, self._is_sigmoid(), rng) if is_first else None
         task, held_out = self._split(task, rng) if self.early_stopping else (task, None)
@@ -97,8 +105,6 @@ class BaseMLP(BaseEstimator, ABC):  # type: ignore[misc]
             self._plateau, self.t_ = Plateau(), 0
         with self._solver.training() as driver:
             self._train(driver, task, held_out, 1 if is_partial else self.max_iter, rng)
-        self._publish(net)
-        return self
 
     def _new_network(self, X: Array, targets: Array) -> MLP:
         sizes: Any = self.hidden_layer_sizes
@@ -158,15 +164,15 @@ class BaseMLP(BaseEstimator, ABC):  # type: ignore[misc]
     def _train(
         self, driver: Driver, task: Task, held_out: Task | None, epochs: int, rng: RandomState
     ) -> None:
-        solver, plateau, size = self._solver, self._plateau, self._batch_size()
+        solver, size = self._solver, self._batch_size()
+        plateau = self._plateau = copy(self._plateau)  # the old record stays, should this fail
         alpha = None if self.alpha == "auto" else setting(self.alpha, "alpha")
-        tol, patience = (
-            setting(self.tol, "tol"),
-            as_float(self.n_iter_no_change, "n_iter_no_change"),
-        )
+        tol, patience = setting(self.tol, "tol"), self.n_iter_no_change
+        if patience != math.inf:
+            whole_number(patience, "n_iter_no_change")
         task, held_out = solver.scaled(task), held_out and solver.scaled(held_out)
         order, best = np.arange(len(task.X)), driver.weights
-        self.n_iter_ = 0
+        self.n_iter_, self.loss_curve_ = 0, [*self.loss_curve_]
         while self.n_iter_ < epochs:
             if self.shuffle:
                 order = order[rng.permutation(len(order))]

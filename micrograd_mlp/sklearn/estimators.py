@@ -71,7 +71,7 @@ class MLPClassifier(ClassifierMixin, BaseMLP):  # type: ignore[misc]
 
     def _publish(self, net: MLP) -> None:
         super()._publish(net)
-        net.classes = self.classes_.tolist()
+        net.classes, net.threshold = self.classes_.tolist(), 0.5 if net.nout == 1 else None
 
 
 class MLPRegressor(RegressorMixin, BaseMLP):  # type: ignore[misc]

@@ -64,13 +64,13 @@ class Solver:
         if (old := self._driver).is_stale():  # as it is after pickling
             self._driver = Driver(old.task, None, self._options, self._options.epochs, old)
         driver, scaling = self._driver, self._scaling
-        given = driver.vector.read()
-        driver.weights = driver.show(scaling.unfold(given) if scaling else given)
+        numbers = driver.vector.read()  # which a failure leaves as they are
+        driver.weights = driver.show(scaling.unfold(numbers) if scaling else numbers)
         try:
             yield driver
+            numbers = scaling.fold(driver.weights) if scaling else driver.weights
         finally:
-            self.history.weights = scaling.fold(driver.weights) if scaling else driver.weights
-            driver.show(self.history.weights)
+            self.history.weights = driver.show(numbers)
 
     def run_epoch(self, task: Task, batches: list[Indices], alpha: float | None) -> float:
         """Gives the mean loss, with the penalty. Without `alpha`, the options' `l2` holds."""

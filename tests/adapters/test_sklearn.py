@@ -127,3 +127,29 @@ def test_the_network_remembers_the_names_and_the_history_can_be_read():
     assert list(classify(model.net_, X[X.columns[::-1]])) == list(model.predict(X))
     assert model.history_.epochs == model.n_iter_ == len(model.history_.loss)
     assert model.history_.accuracy > 0.98
+
+
+def test_the_network_of_two_classes_gives_their_names():
+    X, y = datasets.moons()
+    model = MLPClassifier(random_state=0).fit(X, np.where(y, 7, -3))
+    assert list(classify(model.net_, X)) == list(model.predict(X))
+
+
+@pytest.mark.parametrize("warm_start", [False, True])
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"solver": "lbfgs"}, "solver"),
+        ({"alpha": -1}, "alpha"),
+        ({"n_iter_no_change": 0}, "n_iter_no_change"),
+        ({"solver": "sgd", "learning_rate_init": 1e9}, "lr"),
+    ],
+)
+def test_a_fit_that_fails_leaves_the_last_one(settings, message, warm_start):
+    X, y = load_diabetes(return_X_y=True)
+    model = MLPRegressor(4, max_iter=20, warm_start=warm_start, random_state=0).fit(X, y)
+    before, curve = model.predict(X), list(model.loss_curve_)
+    with pytest.raises(ValueError, match=message):
+        model.set_params(**settings).fit(X, y)
+    np.testing.assert_array_equal(model.predict(X), before)
+    assert model.loss_curve_ == curve
