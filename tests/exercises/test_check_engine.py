@@ -1,6 +1,7 @@
 """Right engines of many designs pass, and each planted fault is named, and no other."""
 
 import math
+import re
 from pathlib import Path
 
 import numpy as np
@@ -161,6 +162,33 @@ def test_a_fault_is_named_and_no_other(change, slip, method):
 def test_faults_that_have_nothing_to_do_with_each_other_are_all_named():
     report = check_engine(engine(TANH, RSUB, MUL_ASSIGNS, DEPTH_FIRST))
     assert {f.slip for f in report.faults} == {"derivative", "reflected", "overwrites", "order"}
+
+
+def test_every_small_change_to_a_right_engine_is_caught():
+    swaps = [
+        ("+=", "="),
+        ("+=", "-="),
+        (" * ", " + "),
+        (" + ", " - "),
+        (" * out.grad", ""),
+        ("1", "2"),
+    ]
+    mutants = [
+        SOURCE[: found.start()] + new + SOURCE[found.end() :]
+        for old, new in swaps
+        for found in re.finditer(re.escape(old), SOURCE)
+    ]
+    assert len(mutants) >= 50
+    for mutant in mutants:
+        report = check_engine(engine((SOURCE, mutant)))
+        assert len(report.faults) == 1, (
+            f"{set(mutant.splitlines()) - set(SOURCE.splitlines())} {report}"
+        )
+
+
+def test_one_slip_in_every_operation_is_told_once():
+    text = str(check_engine(engine(("+=", "="))))
+    assert "has 1 fault" in text and "The same slip is in: __mul__, __pow__, exp, relu" in text
 
 
 def test_the_report_shows_code_that_gives_its_numbers():

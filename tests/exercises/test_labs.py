@@ -1,9 +1,11 @@
 """Each lab has a solution that passes, and typical wrong ones that get the right hint."""
 
+import runpy
 from pathlib import Path
 from types import ModuleType
 
 import pytest
+from matplotlib import pyplot
 
 from micrograd_mlp.cli import main
 from micrograd_mlp.exercises.labs import LABS, parts, starter
@@ -52,6 +54,15 @@ def test_a_lab_fails_as_it_comes_and_passes_when_solved(lab, check, capsys):
     assert "0 of 5 parts pass" in (out := capsys.readouterr().out) and "Error:" not in out
     status, out = check(solution(lab), name="renamed (1) é.py")
     assert status == 0 and "5 of 5 parts pass" in out, out
+
+
+@pytest.mark.parametrize("lab", LABS)
+def test_the_experiment_at_the_end_of_a_lab_draws_its_picture(lab, tmp_path):
+    experiment = starter(lab)[starter(lab).index('\nif __name__ == "__main__"') :]
+    Path("lab.py").write_text(solution(lab) + experiment * (lab != "broken"))
+    runpy.run_path("lab.py", run_name="__main__")
+    pyplot.close("all")
+    assert list(tmp_path.glob(f"lab_{lab}.*g"))
 
 
 ZEROING = "        for p in net.parameters():\n            p.grad = 0.0\n"

@@ -67,8 +67,10 @@ def _read(node: object, field: str) -> float:
     number: Any = getattr(node, field, None)
     if number is None and field == "grad":  # as PyTorch has it, before a gradient arrives
         return 0.0
-    if hasattr(number, "backward") and not hasattr(number, "dtype") and field == "data":
-        raise TypeError(f".data should be a plain number, but is a {type(number).__name__}")
-    if not hasattr(number, "__float__"):  # a gradient may be a Value, for second derivatives
-        number = getattr(number, "data", number)
+    if hasattr(number, "item"):  # from NumPy or PyTorch
+        number = number.item()
+    if hasattr(number, "backward"):
+        if field == "data":
+            raise TypeError(f".data should be a plain number, but is a {type(number).__name__}")
+        number = number.data  # some engines keep gradients as Values, for second derivatives
     return float(number)

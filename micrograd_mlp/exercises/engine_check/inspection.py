@@ -17,6 +17,8 @@ _OF_FORWARD = {Slip.VALUE, Slip.REFLECTED, Slip.CHANGES_OPERAND}
 
 
 class Inspection:
+    """One run of the experiments. It remembers what has passed, for later ones to build on."""
+
     def __init__(self, engine: Engine, backward: Backward = own_backward) -> None:
         self.engine, self.backward = engine, backward
         self.report = Report(getattr(engine, "__name__", "Value"))
@@ -37,10 +39,7 @@ class Inspection:
         for operation in basic:
             self._check_alone(operation)
         if ADD in self.right_alone:
-            fault = self._first_fault([CHAIN] * 20, Slip.STOPS_SHORT)
-            fault = fault or self._first_fault([EQUAL_NUMBERS], Slip.EQUAL_NUMBERS)
-            self.follows_chains = not fault
-            self._note(fault)
+            self._check_chains()
         for operation in basic:
             self._check_in_company(operation)
         sound = [operation for operation in basic if operation.form in self.report.right]
@@ -79,6 +78,13 @@ class Inspection:
         if slip:
             self.report.faults.append(first._replace(slip=slip))
             self.has_gradients = False
+
+    def _check_chains(self) -> None:
+        """Sums of sums, where every slope is 1. Many times, as a set's order can be lucky."""
+        fault = self._first_fault([CHAIN] * 20, Slip.STOPS_SHORT)
+        fault = fault or self._first_fault([EQUAL_NUMBERS], Slip.EQUAL_NUMBERS)
+        self.follows_chains = not fault
+        self._note(fault)
 
     def _check_alone(self, operation: Operation) -> None:
         cases = operation.alone()
@@ -130,21 +136,14 @@ class Inspection:
     def _first_fault(
         self, cases: Iterable[Case], slip: Slip, has_backward: bool = True
     ) -> Fault | None:
-        for case in cases:
-            if fault := Fault.find(
-                case, slip, self.engine, self.backward if has_backward else None
-            ):
-                return fault
-        return None
-
-    def _has_fault(self, operation: Operation, slip: Slip) -> bool:
-        return any((f.method, f.slip) == (operation.method, slip) for f in self.report.faults)
+        backward = self.backward if has_backward else None
+        return next(filter(None, (Fault.find(c, slip, self.engine, backward) for c in cases)), None)
 
     def _note(self, fault: Fault | None, operation: Operation | None = None) -> None:
         """Report a fault, unless it only follows from one that is reported already."""
         if fault and operation:
             fault = fault._replace(operation=operation)
-            if self._has_fault(operation, fault.slip):
+            if any((f.method, f.slip) == (fault.method, fault.slip) for f in self.report.faults):
                 return
             if self._inherits(fault, operation):
                 if operation.form not in self.report.affected:
@@ -170,10 +169,6 @@ class Inspection:
             if calls(known.method) or (known.slip in _OF_BACKWARD and is_compound):
                 return True
         return False
-
-
-def _has_gradient(fault: Fault) -> bool:
-    return any(fault.got.grad[name] for name in fault.case.leaves) if fault.got else False
 
 
 def _functions_called_within(case: Case, engine: Engine) -> set[CodeType]:

@@ -134,14 +134,21 @@ class Report:
         raise ValueError("no number is wrong, so there is nothing to mark: print the report")
 
     def __repr__(self) -> str:
-        count = len(self.faults)
-        if count:
+        groups: dict[object, list[Fault]] = {}
+        for place, fault in enumerate(self.faults):
+            is_of_chain_rule = fault.slip in (Slip.OVERWRITES, Slip.UPSTREAM)
+            groups.setdefault(fault.slip if is_of_chain_rule else place, []).append(fault)
+        if count := len(groups):
             verdict = f"has {count} fault{'s' * (count > 1)}"
         else:
             verdict = "passes" if self.passed else "has no arithmetic to test yet"
         paragraphs = [f"{printable(self.engine)} {verdict}."]
-        for place, fault in enumerate(self.faults, 1):
-            paragraphs.append(f"{place}. In {fault.method}\n{textwrap.indent(str(fault), '   ')}")
+        for place, (first, *others) in enumerate(groups.values(), 1):
+            text = str(first)
+            if others:
+                text += "\n" + _listing("The same slip is in", [each.method for each in others])
+                text += "\nIf they all go through one line, perhaps in backward(), mend it there."
+            paragraphs.append(f"{place}. In {first.method}\n{textwrap.indent(text, '   ')}")
         lists = {
             "Wrong too, perhaps only for that reason": self.affected,
             "No fault found in": self.right,
