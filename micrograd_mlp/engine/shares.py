@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from .backward import computed_nodes
 from .op import Op
-from .ops import FLOATS, Namespace
+from .ops import DOT, FLOATS, Namespace
 from .value import Value, Wide
 
 
@@ -63,6 +63,14 @@ def shares(node: Value, upstream: float) -> list[float]:
     return [gained.get(index, 0.0) for index in range(len(operands))]
 
 
+def edge_order(node: Value) -> Iterable[int]:
+    """The operands' places, as `pass_back` takes them: a weighted sum goes product by product."""
+    if node.op is not DOT:
+        return range(len(node.operands))
+    n = len(node.xs)
+    return [*(index for term in range(n) for index in (term, n + term)), 2 * n]
+
+
 def gradients(
     result: Value, upstream: float = 1.0, stop_at: Iterable[Value] = ()
 ) -> dict[Value, float]:
@@ -72,7 +80,8 @@ def gradients(
     """
     totals: dict[Value, float] = defaultdict(float, {result: upstream})
     for node in reversed(computed_nodes(result, set(stop_at))):
-        for operand, share in zip(node.operands, shares(node, totals[node]), strict=True):
-            if type(operand) is not float:
-                totals[operand] += share
+        operands, gained = node.operands, shares(node, totals[node])
+        for index in edge_order(node):
+            if type(operands[index]) is not float:
+                totals[operands[index]] += gained[index]
     return dict(totals)
