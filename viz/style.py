@@ -11,7 +11,7 @@ PAPER, INK, MUTED, RULE = "#ffffff", "#1b2430", "#566170", "#d9dee5"
 PANEL, WIRE = "#f5f7fa", "#7d8896"
 GRADIENT, POSITIVE, NEGATIVE = "#7b2fa3", "#0072b2", "#d55e00"
 WARNING, ALARM = "#a84a00", "#b3122f"
-LIT = "#f2b200"  # what the debugger is at
+LIT = "#ffe94d"  # what the debugger is at
 SERIES = (POSITIVE, NEGATIVE, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6b4c9a", "#555555")
 NEGATIVE_DASH = (7, 3)
 

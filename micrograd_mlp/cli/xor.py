@@ -4,13 +4,15 @@ import argparse
 import io
 import sys
 from collections.abc import Callable, Iterator
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
-from .. import datasets
+from .. import datasets, losses
 from ..debug import Debugger
 from ..files import write_atomically
 from ..nn import MLP
+from ..nn.vectors import ParameterVector
 from ..training import History, fit
 from ..viz import draw, plot_boundary, plot_history, replay
 from .options import add_out, add_seed, out_folder
@@ -29,6 +31,7 @@ def run(arguments: argparse.Namespace) -> int:
     X, y = datasets.xor()
     net = MLP(2, [2, 1], activation="tanh", output="sigmoid", seed=arguments.seed)
     history = fit(net, X, y, epochs=300, restarts=RESTARTS, seed=arguments.seed, snapshots=61)
+    written = list(_write_files(net, history, folder))  # first, in case nobody reads what follows
 
     print(
         f"A 2-2-1 network, tanh inside and sigmoid at the end, trained for {history.epochs} epochs."
@@ -46,7 +49,7 @@ def run(arguments: argparse.Namespace) -> int:
         return 1
 
     print()
-    for path, content in _write_files(net, history, folder):
+    for path, content in written:
         print(f"Wrote {path}: {content}")
     return 0
 
@@ -58,7 +61,13 @@ def _write_files(net: MLP, history: History, folder: Path) -> Iterator[tuple[Pat
     output.backward()
     picture = draw(output, "scalar", names={})
     yield picture.save(folder / "xor.svg"), "every value and gradient for the input (1, 0)"
-    yield Debugger(net(SHOWN_INPUT)).save(folder / "xor_steps.html"), "that pass, step by step"
+    # The trained network has next to nothing left to learn, so this takes its starting weights.
+    untrained = deepcopy(net)
+    ParameterVector(untrained.parameters()).write(history.snapshots[0].weights)
+    loss = losses.bce(untrained(SHOWN_INPUT), 1)
+    loss.label = "loss"
+    steps = Debugger(loss).save(folder / "xor_steps.html", lr=0.5)
+    yield steps, "the loss for that input before training, step by step, and an update"
     yield replay(history, X, y).save(folder / "xor_replay.html"), "the training, played back"
     boundary = _as_svg(lambda ax: plot_boundary(net, X, y, ax))
     yield write_atomically(folder / "xor_boundary.svg", boundary), "how it divides the plane"

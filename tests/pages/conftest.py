@@ -1,5 +1,13 @@
 import pytest
 
+# A projector, a laptop, a phone, and that laptop at 200% zoom.
+WINDOWS = [(1920, 1080), (1366, 650), (390, 700), (683, 325)]
+
+
+@pytest.fixture(params=WINDOWS, ids=lambda size: "{}x{}".format(*size))
+def window(request):
+    return dict(zip(("width", "height"), request.param, strict=True))
+
 
 @pytest.fixture
 def show(browser, tmp_path):

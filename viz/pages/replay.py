@@ -1,66 +1,60 @@
 """`replay`: the snapshots of a fit, as a page."""
 
 import json
-import warnings
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from micrograd_mlp.compiler import batched
-from micrograd_mlp.engine import Value
-from micrograd_mlp.engine.checks import describe
+from micrograd_mlp.engine.checks import describe, quietly
 from micrograd_mlp.engine.recording import require_gradients
 from micrograd_mlp.graph.text import MINUS, number
+from micrograd_mlp.nn.mlp import is_standard
+from micrograd_mlp.nn.vectors import ParameterVector
 from micrograd_mlp.training import History, Snapshot
+from micrograd_mlp.training.measuring import gradient_function
+from micrograd_mlp.training.scores import score
 from micrograd_mlp.training.task import Task
 
-from ..plots.gradients import backward_of, put_back_afterwards
-from ..style import SERIES
-from . import Page, make_page
-from .replay_network import NetworkView
-from .replay_plane import PlaneView, spread
+from ..diagram.draw import draw
+from ..diagram.picture import Picture
+from .curve import curve_data, spread
+from .network import NetworkView
+from .page import Json, Page, make_page
+from .plane import PlaneView
+from .sliders import sliders_of
 
 _BYTES_FOR_FRAMES = 2_400_000
-_MOST_CURVE_POINTS = 800
+_HEIGHT = 680
 
 
 def replay(history: History, X: Any = None, y: Any = None) -> Page:
     """A page that plays back a `fit(..., snapshots=N)`. The network is left as it is.
 
-    Regions, losses and gradients are those on `X` and `y`, by default the training rows.
+    It shows the rows of the fit, with any that were held out. Give `X` and `y` to see other rows.
 
     >>> from micrograd_mlp import Perceptron, datasets, fit
     >>> X, y = datasets.and_gate()
     >>> replay(fit(Perceptron(2, 1, seed=0), X, y, snapshots=20), X, y).title
     'Training Perceptron 2-1: step'
     """
-    task = _task_of(history, X, y)
-    parameters = list(dict.fromkeys(task.net.parameters()))
-    if len(parameters) != len(history.snapshots[0].weights):
+    task, held_out = _tasks_of(history, X, y)
+    vector = ParameterVector(list(dict.fromkeys(task.net.parameters())))
+    weights = vector.read()
+    if len(weights) != len(history.snapshots[0].weights):
         raise ValueError("the network has changed its shape since this fit: fit it again")
-
     # Snapshots go into the network itself, since a user's loss may refer to its parameters.
-    with warnings.catch_warnings(), put_back_afterwards(task):
-        warnings.simplefilter("ignore")  # `fit` has given those that concern the data
-        frames = _Frames(task, parameters, history)
-        ends = [frames.at(history.snapshots[end]) for end in (0, -1)]
-        room = max(2, _BYTES_FOR_FRAMES // max(len(json.dumps(frame)) for frame in ends))
-        chosen = [history.snapshots[i] for i in spread(len(history.snapshots), room)]
-        data: dict[str, Any] = {
-            "frames": list(map(frames.at, chosen)),
-            "plane": frames.plane.data(),
-            "network": frames.network.data(),
-            "curve": _curve(history),
-            "colours": SERIES,
-            "notes": [f"At the end: {history.message}", *frames.plane.notes, *frames.network.notes],
-        }
-    if len(chosen) < len(history.snapshots):
-        data["notes"].append(f"This shows {len(chosen)} of {len(history.snapshots):,} snapshots.")
-    name = repr(task.net).strip("<>") if frames.network.layers else type(task.net).__name__
-    return make_page("replay", f"Training {name}", data)
+    try:
+        with quietly():  # `fit` has warned of all that is not finite
+            data = _Replay(history, task, held_out, vector).data()
+    finally:
+        vector.write(weights)
+    name = repr(task.net).strip("<>") if is_standard(task.net) else type(task.net).__name__
+    return make_page("replay", f"Training {name}", data, partial(_still, task), _HEIGHT)
 
 
-def _task_of(history: History, X: Any, y: Any) -> Task:
+def _tasks_of(history: History, X: Any, y: Any) -> tuple[Task, Task | None]:
+    """The rows to show, and the held-out ones."""
     if not isinstance(history, History):
         raise TypeError(f"replay takes the History that fit returns, but got {describe(history)}")
     if not history.snapshots or history.task is None:
@@ -68,62 +62,120 @@ def _task_of(history: History, X: Any, y: Any) -> Task:
     if (X is None) != (y is None):
         raise ValueError("give both X and y, or neither to use the training rows")
     require_gradients("replay")
-    return history.task if X is None else history.task.with_data(X, y, "replay's")
+    task, held_out = history.task, history.validation_task
+    if X is not None:
+        given = task.with_data(X, y, "replay's")
+        if not (_same_rows(given, [task]) or (held_out and _same_rows(given, [task, held_out]))):
+            return given, None
+    return task, held_out
 
 
-class _Frames:
-    """Works out all that the page shows of one snapshot."""
+def _same_rows(given: Task, parts: list[Task]) -> bool:
+    """Whether it has the rows of these parts, in any order."""
+    ours = np.hstack([given.X, given.targets])
+    theirs = np.vstack([np.hstack([part.X, part.targets]) for part in parts])
+    return np.array_equal(ours[np.lexsort(ours.T)], theirs[np.lexsort(theirs.T)])
 
-    def __init__(self, task: Task, parameters: list[Value], history: History) -> None:
-        self.task, self.parameters, self.by_mistakes = task, parameters, bool(history.mistakes)
+
+def _still(task: Task) -> Picture:
+    return draw(task.net if is_standard(task.net) else task.net(task.X[0].tolist()), names={})
+
+
+class _Replay:
+    """Works out all that the page shows."""
+
+    def __init__(
+        self, history: History, task: Task, held_out: Task | None, vector: ParameterVector
+    ) -> None:
+        self.history, self.task, self.held_out, self._vector = history, task, held_out, vector
+        self._backend = history.measuring_backend
+        self.plane = PlaneView(task, held_out, backend=self._backend)
         self.network = NetworkView(task.net)
-        self.plane = PlaneView(task, self.network.layers)
-        self._outputs = batched(task.net)
-        self._backward = backward_of(task, has_compiled=history.backend != "scalar")
+        self._gradient = None if history.mistakes else gradient_function(task, self._backend)
+        self._losses: dict[int, float] = {}
 
-    def at(self, snapshot: Snapshot) -> dict[str, Any]:
-        for parameter, weight in zip(self.parameters, snapshot.weights.tolist(), strict=True):
-            parameter.data, parameter.grad = weight, 0.0
-        right = self.task.is_right(self._outputs(self.task.X))
-        facts = [f"After {snapshot.epoch:,} epoch{'s' * (snapshot.epoch != 1)}"]
-        if not self.by_mistakes:
-            facts.append(f"loss {number(self._backward(), minus=MINUS)}")
-        if right is not None:
-            facts.append(f"{(~right).sum():,} of {len(right):,} rows wrong")
+    def data(self) -> Json:
+        snapshots = self.history.snapshots
+        kept = self.history.best_epoch
+        when = (
+            "At the end" if kept is None else f"With the weights of epoch {kept:,}, which it kept"
+        )
+        ending = f"{when}: {self.history.message}"  # before any snapshot is in the network
+        frames = self._frames()
+        for kind in frames[0].get("largest", ()):  # one scale, so lines fade as training settles
+            largest = max(frame["largest"][kind] for frame in frames)
+            for frame in frames:
+                frame["largest"][kind] = largest
+        notes = [ending, *self._what_is_left_out()]
+        if len(frames) < len(snapshots):
+            notes.append(f"This shows {len(frames)} of {len(snapshots):,} snapshots.")
         return {
-            "epoch": snapshot.epoch,
-            "status": " · ".join(facts),
-            **self.plane.frame(right),
-            **self.network.frame(with_gradients=not self.by_mistakes),
+            "frames": frames,
+            "plane": self.plane.scene,
+            "network": self.network.scene,
+            "curve": self._curve(),
+            "sliders": sliders_of(self.plane, frames),
+            "notes": notes,
         }
 
+    def _frames(self) -> list[Json]:
+        """As many as there is room for, evenly spread, and the one that was kept."""
+        snapshots = self.history.snapshots
+        size = max(len(json.dumps(self._frame(snapshots[end]))) for end in (0, -1))
+        chosen = set(spread(len(snapshots), max(2, _BYTES_FOR_FRAMES // size)))
+        return [
+            self._frame(snapshot)
+            for index, snapshot in enumerate(snapshots)
+            if index in chosen or snapshot.epoch == self.history.best_epoch
+        ]
 
-def _curve(history: History) -> dict[str, Any]:
-    """An epoch's loss is from before its updates, and its validation loss from after them."""
-    losses: list[float] = [*history.mistakes] or history.loss
-    epochs = range(len(losses))
-    if history.mistakes:
-        title, epochs = "Mistakes during each epoch", range(1, len(losses) + 1)
-    else:
-        title = "Training loss" + ", and validation loss (dashed)" * bool(history.validation_loss)
-        if history.best_epoch is None:
-            losses, epochs = [*losses, history.final_loss], range(len(losses) + 1)
-    validation = [] if history.mistakes else history.validation_loss
-    low, high = min(losses + validation, default=0), max(losses + validation, default=0)
-    is_logarithmic = not history.mistakes and low > 0 and high > 100 * low
-    return {
-        "title": title + ", on a logarithmic scale" * is_logarithmic,
-        "lastEpoch": max(history.epochs, 1),
-        "loss": _thinned(epochs, losses),
-        "validation": _thinned(range(1, len(validation) + 1), validation),
-        "isLogarithmic": is_logarithmic,
-        "isCount": bool(history.mistakes),
-    }
+    def _frame(self, snapshot: Snapshot) -> Json:
+        self._vector.write(snapshot.weights)
+        epoch, gradients = snapshot.epoch, None
+        kept = ", the weights that were kept" if epoch == self.history.best_epoch else ""
+        status = f"After {epoch:,} epoch{'s' * (epoch != 1)}{kept} · {self._scores(self.task)}"
+        if self.held_out:
+            status += f" · held out: {self._scores(self.held_out)}"
+        if self._gradient:
+            self._losses[epoch], gradients = self._gradient()
+        views = self.plane.frame() | self.network.frame(gradients)
+        return {"epoch": epoch, "status": status, **views}
+
+    def _scores(self, task: Task) -> str:
+        scores, rows = score(task, self._backend), len(task.X)
+        facts = [f"loss {number(scores.loss, minus=MINUS)}"] if self._gradient else []
+        if scores.r2 is not None:
+            facts.append(f"R² {number(scores.r2, 3, MINUS)}")
+        if scores.wrong is not None:
+            facts.append(f"{scores.wrong:,} of {rows:,} rows wrong")
+        return ", ".join(facts)
+
+    def _curve(self) -> Json:
+        """An epoch's loss is from before its updates, and its validation loss from after them."""
+        history, after = self.history, self.history.curve_epochs
+        if history.mistakes:
+            return curve_data((after, history.mistakes), counts=True)
+        training = {epoch - 1: loss for epoch, loss in zip(after, history.loss, strict=True)}
+        other, name = dict(zip(after, history.validation_loss, strict=False)), "held out"
+        if self.task is history.task:
+            training |= self._losses  # so the curve passes through what the status says
+        else:
+            other, name = self._losses, "the rows shown"
+        return curve_data(_series(training), _series(other), history.best_epoch, held_out_name=name)
+
+    def _what_is_left_out(self) -> list[str]:
+        plane, notes = self.plane, []
+        if plane.scene is None:
+            notes.append(f"With {plane.dimensions:,} inputs, there is no plane to draw.")
+        elif len(plane.rows) <= plane.rows[-1]:
+            notes.append(f"The plane shows {len(plane.rows):,} of {plane.rows[-1] + 1:,} rows.")
+        if self.network.scene is None:
+            notes.append("A Module with code of its own has no diagram.")
+        elif 0 < len(plane.neurons) < (width := len(self.task.net.grid()[0])):
+            notes.append(f"It shows the lines of {len(plane.neurons)} of {width:,} neurons.")
+        return notes
 
 
-def _thinned(epochs: range, values: list[float]) -> dict[str, list[float]]:
-    kept = [i for i in spread(len(values), _MOST_CURVE_POINTS) if np.isfinite(values[i])]
-    return {
-        "epochs": [epochs[i] for i in kept],
-        "values": [float(f"{values[i]:.5g}") for i in kept],
-    }
+def _series(by_epoch: dict[int, float]) -> tuple[list[int], list[float]]:
+    epochs = sorted(by_epoch)
+    return epochs, [by_epoch[epoch] for epoch in epochs]

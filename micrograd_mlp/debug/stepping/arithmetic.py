@@ -5,17 +5,18 @@ A derivative's formula is stored nowhere. It appears when the op's rule, the sam
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 from ...engine import ops
 from ...engine.op import Op, Rule
+from ...engine.operators import Operators
 from ...graph.formulas import SUM, Formula, atom, formula
 from ...graph.text import is_exact, number
 
-Given = tuple[str | None, float]
+type Given = tuple[str | None, float]
 """A name and its number. A plain number has no name."""
 
 _MOST_TERMS = 6
@@ -36,7 +37,7 @@ def application(op: Op, operands: Sequence[Given], result: float) -> str:
     >>> application(ops.DIV, [("a", 1.0), (None, 3.0)], 1 / 3)
     'a / 3 = 1 / 3 ≈ 0.3333'
     """
-    return worked(lambda *given: _written(op, given), operands, result)
+    return worked(lambda m, *given: _written(op, given), operands, result)
 
 
 def in_symbols(op: Op, operands: Sequence[Given], index: int) -> str:
@@ -49,16 +50,35 @@ def in_symbols(op: Op, operands: Sequence[Given], index: int) -> str:
     return f"… + {formula(ops.MUL, [names[index % n], names[n + index % n]])} + …"
 
 
-def derivative(op: Op, index: int, arguments: Sequence[Given], local: float) -> str:
-    """The local derivative for one operand, given `(*operands, out)`.
+def derivative(rule: Rule, arguments: Sequence[Given], local: float) -> str:
+    """The local derivative that `rule(m, *arguments)` gives; its number alone if that is another.
 
-    >>> derivative(ops.RELU, 0, [("z", -2.0), ("y", 0.0)], 0.0)
+    >>> derivative(ops.RELU.derivatives[0], [("z", -2.0), ("y", 0.0)], 0.0)
     '0, since z ≤ 0 (-2 ≤ 0)'
     """
     try:
-        return worked(lambda *given: op.slope(_QUANTITIES, index, given), arguments, local)
+        is_the_rule = _agree(_calculated(rule, arguments).exact, local, _CLOSE_ENOUGH)
     except TypeError, AttributeError:  # a user's rule that works on floats alone has no formula
-        return number(local)
+        is_the_rule = False
+    return worked(rule, arguments, local) if is_the_rule else number(local)
+
+
+def symbols_of(rule: Rule, given: Sequence[Given]) -> str:
+    """`rule(m, *given)` in symbols alone."""
+    return _calculated(rule, given).symbols.text
+
+
+def total(terms: Sequence[Quantity]) -> Quantity:
+    """Their sum. Of many, it writes the first and the last."""
+    if len(terms) <= _MOST_TERMS:
+        return sum(terms[1:], terms[0])
+    first, last = terms[0], terms[-1]
+    return Quantity(
+        Formula(f"{first.symbols} + … + {last.symbols}", SUM),
+        Formula(f"{first.figures} + … + {last.figures}", SUM),
+        sum(term.exact for term in terms),
+        sum(term.from_figures for term in terms),
+    )
 
 
 def equals(x: float) -> str:
@@ -66,15 +86,18 @@ def equals(x: float) -> str:
     return f"{'=' if is_exact(x) else '≈'} {number(x)}"
 
 
-def worked(calculate: Rule, given: Sequence[Given], result: float) -> str:
-    """`calculate(*given)` in symbols, in numbers, and as its result.
+def worked(rule: Rule, given: Sequence[Given], result: float) -> str:
+    """`rule(m, *given)` in symbols, in numbers, and as its result.
 
-    The numbers get more digits until a reader who works from them finds the same result.
+    The numbers get more digits until a reader who works from them finds the same result. If none
+    would, as when a probability has rounded to 1, they are left out.
     """
     for digits in _DIGITS:
-        found = _lift(calculate(*[Quantity.of(name, x, digits) for name, x in given]))
+        found = _calculated(rule, given, digits)
         if _agree(found.from_figures, result, _CLOSE_ENOUGH):
             break
+    else:
+        return f"{found.symbols} {equals(result)}"
     symbols, figures, shown = found.symbols.text, found.figures.text, number(result)
     if figures == shown:
         text = shown if symbols == shown else f"{symbols} {equals(result)}"
@@ -84,16 +107,16 @@ def worked(calculate: Rule, given: Sequence[Given], result: float) -> str:
     return f"{text}, since {' and '.join(found.reasons)}" if found.reasons else text
 
 
+def _calculated(rule: Rule, given: Sequence[Given], digits: int = 4) -> Quantity:
+    return _lift(rule(_QUANTITIES, *[Quantity.of(name, x, digits) for name, x in given]))
+
+
 def _agree(a: float, b: float, tolerance: float) -> bool:
     return math.isclose(a, b, rel_tol=tolerance) or (math.isnan(a) and math.isnan(b))
 
 
-def _operators(op: Op) -> tuple[Callable[..., Quantity], Callable[..., Quantity]]:
-    return lambda a, b: _simplified(op, a, b), lambda b, a: _simplified(op, a, b)
-
-
 @dataclass(frozen=True, eq=False)
-class Quantity:
+class Quantity(Operators):
     """A number, and how it came about."""
 
     symbols: Formula
@@ -113,17 +136,9 @@ class Quantity:
         rounded = math.copysign(float(shown), x)  # 1 / -0.0 is -inf
         return cls(atom(name or shown), atom(shown), x, rounded, is_plain=not name)
 
-    __add__, __radd__ = _operators(ops.ADD)
-    __sub__, __rsub__ = _operators(ops.SUB)
-    __mul__, __rmul__ = _operators(ops.MUL)
-    __truediv__, __rtruediv__ = _operators(ops.DIV)
-    __pow__, __rpow__ = _operators(ops.POW)
-
-    def __neg__(self) -> Quantity:
-        return _simplified(ops.NEG, self)
-
-    def __abs__(self) -> Quantity:
-        return _simplified(ops.ABS, self)
+    @classmethod
+    def apply(cls, op: Op, *operands: Any) -> Quantity:
+        return _simplified(op, *operands)
 
     def __bool__(self, *_: object) -> bool:
         raise TypeError("a formula cannot show a choice that is made without m.where")
@@ -131,7 +146,7 @@ class Quantity:
     __eq__ = __bool__
 
 
-def _lift(x: Any) -> Quantity:
+def _lift(x: Quantity | float) -> Quantity:
     return x if isinstance(x, Quantity) else Quantity.of(None, float(x))
 
 

@@ -1,31 +1,32 @@
 """`Debugger`: a position in the list of steps, and the ways to move it."""
 
-from bisect import bisect
 from collections.abc import Callable, Iterable, KeysView
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ...engine import Value
 from ...engine.checks import describe
 from ...engine.functions import Constant
 from ...engine.value import Unrecorded
-from ...files import PathLike
+from ...files import PathLike, write_atomically
 from ...graph.names import caller_variables
 from ...nn.initial import whole_number
 from .arithmetic import equals
 from .graph import Graph
+from .groups import key_of
 from .paths import PathFinder, Why
 from .prompt import Prompt
 from .sources import Sources
-from .steps import Step, list_steps
+from .steps import Step
+from .timeline import Timeline
 from .update import Update, preview
 
 if TYPE_CHECKING:
     from ...viz import Page, Picture
 
-Named = Value | str
-Condition = Callable[[Step], object]
+type Named = Value | str
+type Condition = Callable[[Step], object]
 
 CONDITIONS: dict[str, Condition] = {
     "backward": lambda step: step.phase == "backward" and step.source is None,
@@ -58,8 +59,8 @@ class Debugger:
             raise ValueError("this Value was made under no_grad(), so it has no steps to show")
         self.result = value
         self._graph = Graph(value, {**sources.variables, **caller_variables()}, sources)
-        self.steps: list[Step] = list_steps(self._graph)
-        self._computed_at = {node: at for at, node in enumerate(self._graph.nodes, 1)}
+        self.timeline = Timeline(self._graph)
+        self.steps: list[Step] = self.timeline.steps
         self._position = 0
         self.breakpoints: list[Named | Condition] = []
         """Where `run()` stops: anything that its `until` takes."""
@@ -82,7 +83,7 @@ class Debugger:
     @property
     def current(self) -> Step | None:
         """The step that was done last; None at the start."""
-        return self.steps[self._position - 1] if self._position else None
+        return self.timeline.at(self._position)
 
     @property
     def done(self) -> bool:
@@ -105,19 +106,11 @@ class Debugger:
         return undone
 
     def next(self, over: str = "neuron") -> list[Step]:
-        """Do all the steps of the next "node", "neuron" or "layer", and return them.
+        """Do all the steps of the next "node", "neuron", "layer" or "row", and return them.
 
         Outside a network, each node counts as a neuron and as a layer.
         """
-        graph, start = self._graph, self._position
-        groups: dict[str, Any] = {"node": {}, "neuron": graph.neuron_of, "layer": graph.layer_of}
-        if over not in groups:
-            raise ValueError(f"can step over a node, neuron or layer, but not {over!r}")
-
-        def part(step: Step) -> tuple[bool, bool, int]:
-            group = groups[over].get(step.at, step.at)
-            return step.phase == "forward", step.source is None, id(group)
-
+        part, start = key_of(self._graph, over), self._position
         first = self.step()
         while first and not self.done and part(self.steps[self._position]) == part(first):
             self._position += 1
@@ -170,15 +163,11 @@ class Debugger:
 
     def data(self, value: Named) -> float | None:
         """A Value's number at this position; None until it is computed."""
-        value = self[value]
-        is_known = self._computed_at.get(value, 0) <= self._position
-        return self._graph.numbers[value] if is_known else None
+        return self.timeline.data(self[value], self._position)
 
     def grad(self, value: Named) -> float | None:
         """A Value's gradient at this position; None until something has arrived."""
-        arrivals = self._graph.arrivals[self[value]]
-        arrived = bisect(arrivals, self._position)
-        return self.steps[arrivals[arrived - 1] - 1].number if arrived else None
+        return self.timeline.grad(self[value], self._position)
 
     def show(self, value: Named) -> str:
         """A Value's number and gradient at this position, as a line of text."""
@@ -186,6 +175,8 @@ class Debugger:
         data, grad = self.data(value), self.grad(value)
         if data is None:
             return f"{self.name(value)} is not computed yet"
+        if value not in self._graph.gradients:
+            return f"{self.name(value)} {equals(data)}, a prediction that the gradient skips"
         slope = self._graph.slope_name(self.result, value)
         state = "is not known yet" if grad is None else equals(grad)
         if grad is not None and self._graph.arrivals[value][-1] > self._position:
@@ -245,23 +236,41 @@ class Debugger:
         """Take commands at a prompt, from this position on. There, `help` lists them."""
         Prompt(self).run()
 
-    def draw(self) -> Picture:
-        """A picture of the graph, with the gradients that have arrived at this position."""
-        from .page import picture_of  # here, because stepping needs no pictures
+    # What follows imports `viz` only when it is called, because stepping needs no pictures.
 
-        where = f"step {self._position:,} of {len(self.steps):,}"
-        note = "" if self.done else f"∇ is what has arrived by {where}, and ? is nothing yet."
-        return picture_of(self._graph, {v: self.grad(v) for v in self._graph.names}, note)
+    def draw(self, reveal: bool = False, level: str = "auto") -> Picture:
+        """A picture of the graph, with the gradients that have arrived at this position.
 
-    def page(self, lr: float = 0.1) -> Page:
-        """All the steps as one offline page. For a network, it ends on the update with `lr`."""
+        reveal: show only the numbers that are computed by now, and outline the present step.
+        level: as in `viz.draw`. It stays the same from one position to the next.
+        """
+        from .slides import picture_at
+
+        return picture_at(self.timeline, self._position, level, reveal)
+
+    def page(self, lr: float = 0.1, level: str = "auto") -> Page:
+        """All the steps as one offline page. For a loss, it ends on the update with `lr`."""
         from .page import page_of
 
-        return page_of(self, lr)
+        return page_of(self, lr, level)
 
-    def save(self, path: PathLike, lr: float = 0.1) -> Path:
-        """Write `page(lr)` to a `.html` file, and return its path."""
-        return self.page(lr).save(path)
+    def save(
+        self, path: PathLike, lr: float = 0.1, *, over: str | None = None, level: str = "auto"
+    ) -> Path:
+        """Write `page(lr)` to a `.html` file, or slides to a `.pdf` file, and return its path.
+
+        There is a slide for each step, or with `over` for each "node", "neuron", "layer" or "row".
+        """
+        from .slides import slides_of
+
+        suffix = Path(path).suffix.lower()
+        if suffix == ".pdf":
+            return write_atomically(path, slides_of(self.timeline, over, level))
+        if suffix not in (".html", ".htm"):
+            raise ValueError(f"cannot write the steps to {path}: end the name with .html or .pdf")
+        if over is not None:
+            raise ValueError("over= is for slides in a .pdf: a page has buttons to skip with")
+        return self.page(lr, level).save(path)
 
     def _repr_html_(self) -> str:
         return self.page()._repr_html_()

@@ -1,77 +1,138 @@
-"""What the debugger knows about a graph, apart from the steps: order, names, neurons and lines."""
+"""What the debugger knows about a graph, apart from the steps: order, names, neurons and rows."""
 
-from bisect import bisect_left, bisect_right
-from collections import defaultdict
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from functools import cached_property
-from typing import Any
+from operator import attrgetter
 
-from ...engine import Value
+from ...engine import Value, ops
 from ...engine.backward import computed_nodes
 from ...engine.checks import describe
-from ...engine.functions import Constant
+from ...engine.shares import gradients
+from ...engine.value import Operand
 from ...graph.formulas import ATOM, atom
 from ...graph.names import name_values
-from ...graph.structure import Firing, LayerPass, layer_passes
+from ...graph.structure import LayerPass, find_owners, layer_passes
 from ...graph.text import printable
 from ...nn.parameter import Parameter
+from ...nn.tags import LayerTag
 from .arithmetic import Given
+from .operations import Operation, is_variable
 from .sources import Sources
+from .textbook import Loss, Softmax, compounds
 
 
 class Graph:
     """The Values behind a result. It reads only what they remember, and never changes one."""
 
     def __init__(self, result: Value, variables: Mapping[Value, str], sources: Sources) -> None:
-        self.result, self.sources = result, sources
-        nodes = computed_nodes(result)
-        self.passes = layer_passes(nodes)
-        self.layer_of: dict[Value, LayerPass] = {}
-        self.neuron_of: dict[Value, Firing] = {}
-        self._find_neurons(nodes)
-        self.variables = {**({} if result in self.layer_of else {result: "out"}), **variables}
-        self.names = name_values(nodes, self.passes, self.variables)
-        if result.op is None:
-            self.names[result] = printable(result.label or self.variables[result])
+        self.result, self.sources, self._result_was = result, sources, result.out
+        behind = computed_nodes(result)
+        self.compounds = {one.node: one for one in compounds(behind, self.given)}
+        self.owner = {
+            part: node
+            for node in reversed(behind)
+            if node in self.compounds
+            for part in self.compounds[node].inside[:-1]
+        }
+        """For each node that has no step of its own, the loss or probability that it is part of."""
+        self.engine_nodes = self._with_predictions(behind)
+        """Every op that ran, oldest first."""
+        self.passes = layer_passes(self.engine_nodes)
+        self.layer_of, self.neuron_of = find_owners(self.engine_nodes, self.passes)
         # A layer makes all its sums and then all its activations. People go neuron by neuron.
         self.nodes = sorted(
-            nodes, key=lambda v: (self.neuron_of[v].z if v in self.neuron_of else v).serial
+            (node for node in self.engine_nodes if node not in self.owner), key=self._turn
         )
-        self._result_was = result.out if result.op else result.data
+        self.names = self._named(variables)
+        self.gradients = gradients(result)
+        """What the backward pass ends on."""
         self.arrivals: defaultdict[Value, list[int]] = defaultdict(list)
         """For each Value, the positions of the steps that add to its gradient."""
-        self.gradients: dict[Value, float] = {}
-        """What the backward pass ends on. `list_steps` fills in both."""
 
-    def _find_neurons(self, nodes: list[Value]) -> None:
-        serials = [node.serial for node in nodes]
-        for one in self.passes:
-            ends = [f.z if f.output is None else f.output for f in one.firings]
-            first = bisect_left(serials, one.firings[0].z.serial)
-            last = bisect_right(serials, max(end.serial for end in ends))
-            self.neuron_of.update((firing.z, firing) for firing in one.firings)
-            for node in nodes[first:last]:
-                self.layer_of[node] = one
-                if node not in self.neuron_of:
-                    computed = [v for v in node.operands if type(v) is not float and v.op]
-                    owners = {self.neuron_of.get(v) for v in computed}
-                    if len(owners) == 1 and (owner := owners.pop()) in one.firings:
-                        self.neuron_of[node] = owner
+    def _with_predictions(self, nodes: list[Value]) -> list[Value]:
+        """A loss that works from the sums does not lead back to the probabilities. Add those."""
+        seen = set(nodes)
+        losses = [one for one in self.compounds.values() if isinstance(one, Loss)]
+        for prediction in (y for loss in losses for y in loss.tag.outputs):
+            if prediction not in seen:
+                seen.update(computed_nodes(prediction, seen))
+        return sorted(seen, key=attrgetter("serial"))
+
+    def _turn(self, node: Value) -> int:
+        is_alone = node in self.neuron_of and node not in self.compounds
+        return (self.neuron_of[node].z if is_alone else node).serial
+
+    def _named(self, variables: Mapping[Value, str]) -> dict[Value, str]:
+        result = {} if self.result in self.layer_of else {self.result: "out"}
+        variables = {**dict(self._textbook_names()), **result, **variables}
+        if self.result.op is None:
+            return {self.result: printable(self.result.label or variables[self.result])}
+        names = name_values(self.engine_nodes, self.passes, variables)
+        return {value: name for value, name in names.items() if value not in self.owner}
+
+    def _textbook_names(self) -> Iterator[tuple[Value, str]]:
+        """`p2` for a probability, `loss[3]` for a row's loss, and `sum[3]` for those up to it."""
+        losses = [node for node, one in self.compounds.items() if isinstance(one, Loss)]
+        suffixes = {loss: f"[{row}]" * (len(losses) > 1) for row, loss in enumerate(losses)}
+        yield from ((loss, f"loss{suffix}") for loss, suffix in suffixes.items())
+        for node, one in self.compounds.items():
+            if isinstance(one, Softmax) and node not in self.layer_of:
+                row = f"[{self.row_of[node]}]" if self.rows > 1 and node in self.row_of else ""
+                yield node, f"p{one.parts.position + 1}{row}"
+        for node in self.nodes if len(losses) > 1 else ():
+            if node.op is ops.ADD and node.operands[1] in suffixes:
+                yield node, f"sum{suffixes[node.operands[1]]}"
+
+    def operation(self, node: Value) -> Operation:
+        return self.compounds.get(node) or Operation(node, self.given)
+
+    def given(self, operand: Operand) -> Given:
+        """An operand's name and number. A plain number has no name."""
+        if isinstance(operand, float):
+            return None, operand
+        return self.names.get(operand), self.numbers[operand]
 
     @cached_property
     def numbers(self) -> dict[Value, float]:
         """What each Value held: a node when it was computed, and a leaf when it was first used."""
         held = {self.result: self._result_was}
-        for node in reversed(self.nodes):
-            held.update(zip((*node.operands, node), (*node.held, node.out), strict=True))
-        return {value: held[value] for value in self.names}
+        for node in reversed(self.engine_nodes):
+            pairs = zip((*node.operands, node), (*node.held, node.out), strict=True)
+            held.update(pair for pair in pairs if type(pair[0]) is not float)
+        return held
+
+    @cached_property
+    def row_of_pass(self) -> dict[LayerPass, int]:
+        """Which row of a batch each is for: how often its layer was used before."""
+        uses: Counter[LayerTag] = Counter()
+        found = {}
+        for one in self.passes:
+            found[one] = uses[one.layer]
+            uses[one.layer] += 1
+        return found
+
+    @cached_property
+    def rows(self) -> int:
+        return 1 + max(self.row_of_pass.values(), default=0)
+
+    @cached_property
+    def row_of(self) -> dict[Value, int]:
+        """For each node in or behind a network, the latest row that it depends on."""
+        found: dict[Value, int] = {}
+        for node in self.engine_nodes:
+            if node in self.layer_of:
+                found[node] = self.row_of_pass[self.layer_of[node]]
+            elif rows := [found[v] for v in node.depends_on if type(v) is not float and v in found]:
+                found[node] = max(rows)
+        return found
 
     @cached_property
     def leaves(self) -> list[Value]:
         """The Values that were given and not computed, oldest first, but for plain numbers."""
         given = (v for v in self.names if v.op is None and is_variable(v))
-        return sorted(given, key=lambda v: v.serial)
+        return sorted(given, key=attrgetter("serial"))
 
     @cached_property
     def parameters(self) -> list[Value]:
@@ -82,7 +143,7 @@ class Graph:
     def by_name(self) -> dict[str, Value]:
         return {name: value for value, name in self.names.items()}
 
-    def find(self, wanted: Any) -> Value:
+    def find(self, wanted: object) -> Value:
         """The Value of this graph that is meant by a Value or a name."""
         if isinstance(wanted, str):
             if wanted in self.by_name:
@@ -98,16 +159,6 @@ class Graph:
             )
         return wanted
 
-    def arguments(self, node: Value) -> list[Given]:
-        """A node's operands and then the node, each by name and with the number that it held."""
-        names = [self.names[v] if is_variable(v) else None for v in (*node.operands, node)]
-        return list(zip(names, (*node.held, node.out), strict=True))
-
     def slope_name(self, of: Value, by: Value) -> str:
         """`∂y/∂w`."""
         return "/".join(f"∂{atom(self.names[v]).within(ATOM)}" for v in (of, by))
-
-
-def is_variable(operand: Any) -> bool:
-    """Whether an operand is a Value in its own right. Nobody asks for the gradient of a 2."""
-    return not isinstance(operand, (float, Constant))

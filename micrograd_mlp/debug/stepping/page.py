@@ -1,171 +1,151 @@
-"""The debugger's page: the picture of the graph, and for each step what to light and to fill in."""
+"""The debugger's page: all that `viz/pages/painters/stepper.js` paints."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING
 
 from ...engine import Value
-from ...engine.ops import DOT
+from ...engine.ops import MUL
+from ...graph.formulas import atom, formula
 from ...graph.structure import open_sum
-from ...graph.text import MINUS, number
-from ...viz import Page, Picture, Place, Product, draw_midway, make_page
+from ...graph.text import number
+from ...nn.parameter import Parameter
+from ...viz import Page, Product, make_page
+from ...viz.pages.page import Json
+from .arithmetic import equals
+from .frames import Frames
 from .graph import Graph
-from .steps import Step
+from .matrix_view import MOST_WEIGHTS, MatrixView
+from .view import Shown, View, picture_of
 
 if TYPE_CHECKING:
     from .debugger import Debugger
 
-MOST_FRAMES = 2_000
-"""With more steps than this, a frame holds all the steps of one box."""
-
-_MOST_OPERATIONS = 300  # without a network there is no coarser level, so let the picture scroll
 _MOST_LEAVES, _MOST_WHYS, _MOST_PATHS = 12, 3, 6
-_NOWHERE = Place("")
+_ROOM_FOR_CONTROLS, _LEAST_HEIGHT, _MOST_HEIGHT = 130, 420, 760
+_HELP = [
+    ("keys", "← and → step, Home and End jump, and Space plays."),
+    ("why", "Choose a box, an edge or a cell to see where its gradient comes from."),
+    ("", "Tab goes to the boxes, ↓ and ↑ to the rest, and Enter chooses."),
+]
 
 
-def picture_of(graph: Graph, gradients: Mapping[Value, float | None], note: str = "") -> Picture:
-    """The graph with these gradients, whatever `.grad` holds."""
-    size = sum(len(node.xs) + 1 if node.op is DOT else 1 for node in graph.nodes)
-    level = "scalar" if size <= (14 if graph.passes else _MOST_OPERATIONS) else "auto"
-    return draw_midway(graph.result, level, graph.names, gradients, note)
+def page_of(debugger: Debugger, lr: float, level: str) -> Page:
+    graph = debugger.timeline.graph
+    data = stepper_data(debugger, lr, level)
+    height = min(max(data["height"] + _ROOM_FOR_CONTROLS, _LEAST_HEIGHT), _MOST_HEIGHT)
+    title = f"The forward and backward pass of {graph.names[graph.result]}"
+    return make_page("debugger", title, data, partial(picture_of, graph, level), height)
 
 
-def page_of(debugger: Debugger, lr: float) -> Page:
-    """The page. If the graph has a network in it, it ends on the update with this `lr`."""
-    graph = debugger._graph  # noqa: SLF001
-    picture = picture_of(graph, graph.gradients)
-    script = _Script(graph, picture, debugger.steps)
+def stepper_data(debugger: Debugger, lr: float = 0.1, level: str = "auto") -> Json:
+    """With `level="matrix"`, it opens on the matrices."""
+    graph = debugger.timeline.graph
+    matrices = MatrixView(graph)
+    if level == "matrix" and not matrices.sections:
+        raise ValueError(
+            f"a page shows the matrices of a network with up to {MOST_WEIGHTS:,} weights, "
+            'and this graph has none such: use level="auto"'
+        )
+    picture = picture_of(graph, "auto" if level == "matrix" else level)
+    view = View(debugger.timeline, picture, matrices.cells)
+    frames = Frames(view)
+    whys, asks = _whys(debugger, view, frames)
+    skips = ["neuron", "layer", "row"][: 0 if not graph.passes else 2 if graph.rows == 1 else 3]
+    rows = [*_HELP, ("note", frames.note)] if frames.note else _HELP
+    start = {"phase": "start", "row": 0, "headline": "Nothing is computed yet.", "rows": rows}
+    updates = _update(debugger, lr)
+    return {
+        "svg": picture.svg,
+        "height": picture.height,
+        "matrices": matrices.sections,
+        "startsOnMatrices": level == "matrix",
+        "start": start | {"lit": [], "targets": [], "writes": frames.writes[0]},
+        "frames": frames.data(),
+        "layers": frames.layers() if matrices.sections else {},
+        "stops": {over: frames.stops(over) for over in skips},
+        "backwardAt": frames.frame_at(len(graph.nodes) + 1),
+        "flagsFrom": {box: frames.frame_at(view.flag_from(box)) for box in view.flagged},
+        "whys": whys,
+        "asks": asks,
+        "endings": [*updates, _gradients(graph)],
+        "hasUpdate": bool(updates),
+    }
+
+
+def _update(debugger: Debugger, lr: float) -> list[Json]:
+    """A network's own output is no loss, so lowering it would teach the wrong thing."""
+    graph = debugger.timeline.graph
+    if not graph.parameters or graph.result in graph.layer_of:
+        return []
+    update = debugger.update(lr)
+    return [{"headline": update.headline, "rows": update.rows}]
+
+
+def _gradients(graph: Graph) -> Json:
     leaves = graph.parameters or graph.leaves
-    ending = [(graph.names[graph.result], number(graph.numbers[graph.result]))]
-    ending += [
+    rows = [(graph.names[graph.result], number(graph.numbers[graph.result]))]
+    rows += [
         (graph.slope_name(graph.result, leaf), number(graph.gradients[leaf]))
         for leaf in leaves[:_MOST_LEAVES]
     ]
     if len(leaves) > _MOST_LEAVES:
-        ending.append(("…", f"and {len(leaves) - _MOST_LEAVES:,} more"))
-    endings = [{"headline": "The result and its gradients", "rows": ending}]
-    if graph.parameters:
-        update = debugger.update(lr)
-        endings.append({"headline": update.headline, "rows": update.rows})
-    data = {
-        "frames": script.frames,
-        "computedAt": script.computed_at,
-        "completeAt": script.complete_at,
-        "whys": _whys(debugger, picture),
-        "endings": endings,
-        "note": script.note,
+        rows.append(("…", f"and {len(leaves) - _MOST_LEAVES:,} more"))
+    return {"headline": "The result and its gradients", "rows": rows}
+
+
+def _whys(debugger: Debugger, view: View, frames: Frames) -> tuple[list[Json], Json]:
+    """The answers, and for each box and row which of them to show."""
+    graph, rows = view.graph, set(frames.rows)
+    indices: dict[Shown, int] = {}
+    asks: Json = defaultdict(dict)
+    for box, members in view.members.items():
+        by_row: dict[int, list[Shown]] = defaultdict(list)
+        for shown in members:
+            if isinstance(shown, Product) or shown in graph.names:
+                for row in view.rows_of(shown):
+                    by_row[row].append(shown)
+        shared = [shown for shown in by_row.get(0, ()) if isinstance(shown, Parameter)]
+        for row, own in by_row.items():
+            if row in rows or len(by_row) == 1:
+                chosen = _most_telling(graph, list(dict.fromkeys([*own, *shared])))
+                asks[box][row] = [indices.setdefault(shown, len(indices)) for shown in chosen]
+    return [_why(debugger, view, frames, shown) for shown in indices], asks
+
+
+def _most_telling(graph: Graph, members: list[Shown]) -> list[Shown]:
+    """The latest first. Of many, the leaves with the largest gradients, or else the last nodes."""
+    values = [shown for shown in members if isinstance(shown, Value)]
+    leaves = [value for value in values if value.op is None]
+    if len(leaves) > _MOST_WHYS:
+        return [*sorted(leaves, key=lambda v: -abs(graph.gradients[v]))[:_MOST_WHYS]]
+    return [*sorted(values, key=lambda v: -v.serial)[:_MOST_WHYS]] or members
+
+
+def _why(debugger: Debugger, view: View, frames: Frames, shown: Shown) -> Json:
+    graph, timeline = view.graph, view.timeline
+    value = shown.sum if isinstance(shown, Product) else shown
+    arrivals = timeline.arrivals(value)
+    # A leaf has no step of its own, so it leads to the first that uses it.
+    used = timeline.steps[arrivals[-1] - 1].at if value.op is None else value
+    answer = {
+        "box": next(iter(view.boxes(shown)), ""),
+        "usedAt": frames.frame_at(timeline.computed_at(used)),
+        "completeAt": frames.frame_at(arrivals[-1] if arrivals else 0),
     }
-    title = f"The forward and backward pass of {graph.names[graph.result]}"
-    return make_page("debugger", title, data, picture.svg)
-
-
-class _Script:
-    """The frames: for each its text, what it lights, and the numbers that it writes."""
-
-    def __init__(self, graph: Graph, picture: Picture, steps: Sequence[Step]) -> None:
-        self.graph, self.places, self.edges = graph, picture.places, picture.edges
-        self.computed_at: dict[str, int] = {}
-        """For each box, the last frame that computes a Value in it."""
-        self.complete_at: dict[str, int] = {}
-        """And the last that adds to a gradient in it."""
-        self.note = ""
-        if len(steps) <= MOST_FRAMES:
-            groups = [[step] for step in steps]
-        else:
-            groups = self._by_box(steps)
-            self.note = (
-                f"There are {len(steps):,} steps, so this page takes a whole box at a time. "
-                "For single steps, use interact()."
-            )
-        self._last_arrival = {s.node: at for at, group in enumerate(groups, 1) for s in group}
-        self.frames = [self._frame(at, group) for at, group in enumerate(groups, 1)]
-
-    def _box(self, value: Value) -> str:
-        """The box of a Value, or else of the neuron or layer that it is a part of."""
-        if value not in self.places and value in self.graph.layer_of:
-            firing = self.graph.neuron_of.get(value) or self.graph.layer_of[value].firings[-1]
-            value = firing.z
-        return self.places.get(value, _NOWHERE).box
-
-    def _by_box(self, steps: Sequence[Step]) -> list[list[Step]]:
-        """A batch goes sample by sample. Here it goes box by box, with all samples at once."""
-        groups: dict[tuple[str, bool, str], list[Step]] = defaultdict(list)
-        for step in steps:
-            groups[step.phase, step.source is None, self._box(step.at)].append(step)
-
-        def turn(group: list[Step]) -> int:
-            is_left_out = group[0].phase == "forward" and not self._box(group[0].at)
-            return group[0 if is_left_out else -1].position
-
-        return sorted(groups.values(), key=turn)
-
-    def _frame(self, at: int, group: list[Step]) -> dict[str, Any]:
-        lit: dict[str, None] = {}
-        writes: dict[str | None, float] = {}
-        for step in group:
-            box, place = self._box(step.node), self.places.get(step.node, _NOWHERE)
-            lit.update(dict.fromkeys([box, self._box(step.at), *self._edges_of(step)]))
-            if step.phase == "forward":
-                self.computed_at[box], writes[place.value] = at, step.number
-            else:
-                self.complete_at[box] = at
-                if not self.note:
-                    writes[place.grad] = step.number
-                elif self._last_arrival[step.node] == at:  # out of order, only the end is true
-                    writes[place.grad] = self.graph.gradients[step.node]
-            for product, handle, x in self._products_of(step):
-                lit[product], writes[handle] = None, x
-        first = group[0]
-        return {
-            "phase": first.phase,
-            "lead": self._lead(group),
-            "headline": first.headline,
-            "rows": list(first.working.items()),
-            "line": str(first.line or ""),
-            "lit": list(filter(None, lit)),
-            "target": self._box(first.node if len(group) == 1 else first.at),
-            "writes": {handle: number(x, minus=MINUS) for handle, x in writes.items() if handle},
-        }
-
-    def _lead(self, group: list[Step]) -> str:
-        if len(group) == 1:
-            return ""
-        where = "in this box" if self._box(group[0].at) else "that the picture leaves out"
-        return f"{len(group):,} steps {where}. The first is:"
-
-    def _edges_of(self, step: Step) -> Sequence[str]:
-        by_operand = self.edges.get(step.at, ())
-        if step.phase == "forward":
-            return [edge for edges in by_operand for edge in edges]
-        return by_operand[step.operand] if by_operand and step.source is not None else ()
-
-    def _products_of(self, step: Step) -> Iterator[tuple[str, str | None, float]]:
-        """The opened products that a step passes: each one's box, and a number for it."""
-        node = step.at
-        if node.op is not DOT or Product(node, 0) not in self.places:
-            return
-        for index, term in enumerate(open_sum(node).terms):
-            place = self.places.get(Product(node, index))
-            if place and step.phase == "forward":
-                yield place.box, place.value, term.product
-            elif place and step.operand in (index, index + len(node.xs)):
-                yield place.box, place.grad, step.upstream
-
-
-def _whys(debugger: Debugger, picture: Picture) -> dict[str, list[dict[str, Any]]]:
-    """For each box or edge, `why` for its Values. Of many, it takes the largest gradients."""
-    graph = debugger._graph  # noqa: SLF001
-    members: dict[str, list[Value]] = defaultdict(list)
-    for key, place in picture.places.items():
-        shown = open_sum(key.sum).terms[key.term][:2] if isinstance(key, Product) else [key]
-        members[place.box] += [value for value in shown if value in graph.gradients]
-
-    def explained(values: list[Value]) -> Iterator[dict[str, Any]]:
-        if len(values) > _MOST_WHYS:
-            leaves = [value for value in values if value.op is None]
-            values = sorted(leaves or values, key=lambda v: -abs(graph.gradients[v]))[:_MOST_WHYS]
-        for value in values:
-            why = debugger.why(value, _MOST_PATHS)
-            yield {"headline": why.headline, "rows": why.rows}
-
-    return {box: list(explained(values)) for box, values in members.items() if values}
+    if not arrivals:
+        headline = f"{graph.names[value]} is a prediction: the gradient goes straight to the sums"
+        return answer | {"headline": headline, "rows": [], "lit": []}
+    why = debugger.why(value, _MOST_PATHS)
+    lit = view.lit(dict.fromkeys(step for path in why.paths for step in path.steps))
+    if isinstance(shown, Value):
+        return answer | {"headline": why.headline, "rows": why.rows, "lit": lit}
+    term = open_sum(value).terms[shown.term]
+    factors = [graph.names.get(v) or number(graph.numbers[v]) for v in (term.weight, term.input)]
+    product, name = formula(MUL, list(map(atom, factors))), graph.names[value]
+    headline = (
+        f"∂{graph.names[graph.result]}/∂({product}) = {graph.slope_name(graph.result, value)} "
+        f"{equals(why.total)}, since the sum {name} passes its gradient on unchanged"
+    )
+    lit += [*view.boxes(value), *view.picture.edges[value][shown.term][1:]]
+    return answer | {"headline": headline, "rows": why.rows, "lit": lit}

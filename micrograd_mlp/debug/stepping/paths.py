@@ -14,6 +14,7 @@ from .arithmetic import equals
 from .graph import Graph
 from .steps import Step
 
+MOST_PATHS = 10_000
 _MOST_EDGES_SHOWN = 12
 _HUGE = 1e9  # stands in for the logarithm of inf, so that sums of logarithms still compare
 
@@ -91,6 +92,14 @@ class PathFinder:
 
     def why(self, value: Value, limit: int) -> Why:
         """Up to `limit` paths to `value`."""
+        name = self._graph.names[value]
+        if value not in self._counts:
+            raise ValueError(f"{name} has no gradient: the loss goes straight back to the sums")
+        if min(limit, self._counts[value]) > MOST_PATHS:
+            raise ValueError(
+                f"{name} has {_how_many(self._counts[value])} paths, and why lists at most "
+                f"{MOST_PATHS:,}: lower the limit, and it sums the rest"
+            )
         # A branch stands for all the paths that end in the same edges. `tail` links those edges.
         ticket = count()
         branches: list[tuple[float, int, float, Value, Any]] = [(0.0, 0, 0.0, value, None)]

@@ -43,8 +43,7 @@ class Prompt(cmd.Cmd):
         super().__init__()
         self.d = debugger
         self._breakpoints: dict[str, Any] = {}
-        plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
-        self._in_colour = sys.stdout.isatty() and not plain
+        self._in_colour = _takes_colour()
 
     def run(self) -> None:
         """Take commands until `quit`, or the end of the input."""
@@ -69,7 +68,7 @@ class Prompt(cmd.Cmd):
         self._report(self.d.steps[start : self.d.position])
 
     def do_next(self, over: str) -> None:
-        """next [layer] | step over a whole neuron, or a layer or node (n)"""
+        """next [layer] | step over a whole neuron, or a layer, row or node (n)"""
         self._report(self.d.next(over or "neuron"))
 
     def do_back(self, count: str) -> None:
@@ -164,7 +163,7 @@ class Prompt(cmd.Cmd):
         try:
             return super().onecmd(line)
         except BrokenPipeError:
-            raise
+            raise  # nobody is left to read a message
         except (ValueError, OSError, ImportError) as error:
             self._say(printable(error, limit=1000), "error")
             return False
@@ -180,7 +179,7 @@ class Prompt(cmd.Cmd):
     def completedefault(self, text: str, line: str, *_: Any) -> list[str]:
         word = line.split()[0]
         words = {
-            "next": ["neuron", "layer", "node"],
+            "next": ["neuron", "layer", "row", "node"],
             "break": [*self.d.names, "backward", "not-finite"],
             "continue": [*self.d.names, "backward", "not-finite"],
         }.get(_SHORT.get(word, word), self.d.names)
@@ -233,6 +232,16 @@ class Prompt(cmd.Cmd):
 
     def _say(self, text: str, kind: str) -> None:
         print(self._paint(text, kind))
+
+
+def _takes_colour() -> bool:
+    """IDLE's output claims to be a terminal, but has no file descriptor to prove it."""
+    if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+        return False
+    try:
+        return os.isatty(sys.stdout.fileno())
+    except OSError:
+        return False
 
 
 def _whole(text: str) -> int:

@@ -3,17 +3,16 @@
 import gc
 import math
 from bisect import bisect
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from ...engine import Value, ops
-from ...engine.shares import shares
-from ...graph.structure import open_sum
 from ...graph.text import number
-from .arithmetic import Given, application, derivative, equals, in_symbols
-from .graph import Graph, is_variable
+from .arithmetic import application, equals
+from .graph import Graph
+from .operations import Operation, is_variable
 from .sources import Line
 
 
@@ -34,7 +33,7 @@ class Step:
     source: Value | None = None
     """The node that the gradient comes from, of which `node` is an operand."""
     operand: Any = None
-    """Which of `source.inputs` it is."""
+    """Which of those operands it is."""
     upstream: Any = None
     """The gradient of `source`."""
     local: Any = None
@@ -52,6 +51,10 @@ class Step:
         return self.node if self.source is None else self.source
 
     @property
+    def operation(self) -> Operation:
+        return self._graph.operation(self.at)
+
+    @property
     def number(self) -> float:
         """The number that it writes: the node's value, or its gradient so far."""
         return self.node.out
@@ -64,13 +67,7 @@ class Step:
     @property
     def is_blocked(self) -> bool:
         """Whether it follows an edge that passes exactly 0, whatever arrives."""
-        op: Any = self.at.op
-        return self.local == 0 and (op.gate or not self._has_rule)
-
-    @property
-    def _has_rule(self) -> bool:
-        op: Any = self.at.op
-        return op is ops.DOT or op.derivatives[self.operand] is not None
+        return self.local == 0 and self.operation.can_close(self.operand)
 
     @property
     def line(self) -> Line | None:
@@ -80,18 +77,17 @@ class Step:
     @property
     def definition(self) -> str:
         """The operation at work, in symbols alone."""
-        return in_symbols(*_operation(self._graph, self.at), self.operand or 0)
+        return self.operation.definition(self.operand or 0)
 
     @property
     def headline(self) -> str:
         """The first line of its text."""
-        arithmetic = application(*_operation(self._graph, self.node), self.number)
-        return f"{self._graph.names[self.node]} = {arithmetic}"
+        return f"{self._graph.names[self.node]} = {self.operation.forward_text()}"
 
     @property
     def working(self) -> dict[str, str]:
-        """The lines of the chain rule, by their captions."""
-        return {}
+        """The other lines, by their captions."""
+        return self.operation.facts()
 
     def __str__(self) -> str:
         rows = {**self.working, **({"code": str(self.line)} if self.line else {})}
@@ -116,7 +112,7 @@ class BackwardStep(Step):
         graph, name = self._graph, self._graph.names[self.node]
         if self.source is None:
             return f"{graph.slope_name(self.node, self.node)} = 1: the backward pass starts here"
-        operands = self.source.operands
+        operands = self.operation.operands
         uses = [index for index, operand in enumerate(operands) if operand is self.node]
         which = f" (use {uses.index(self.operand) + 1} of {len(uses)})" if len(uses) > 1 else ""
         source = graph.names[self.source]
@@ -127,12 +123,8 @@ class BackwardStep(Step):
         if self.source is None:
             return {}
         graph, source = self._graph, self.source
-        op: Any = source.op
         arrives, local = graph.slope_name(graph.result, source), graph.slope_name(source, self.node)
-        if self._has_rule:
-            slope = derivative(op, self.operand, graph.arguments(source), self.local)
-        else:
-            slope = f"0, since no gradient flows this way through {op.name}"
+        slope = self.operation.slope_text(self.operand, self.local)
         product = _plain(ops.MUL, self.upstream, self.local, self.contribution)
         if self.is_blocked and not math.isfinite(self.upstream):
             product = f"0: a closed gate stops even {number(self.upstream)}"
@@ -167,23 +159,26 @@ def _collector_paused() -> Iterator[None]:
 
 @_collector_paused()
 def list_steps(graph: Graph) -> list[Step]:
-    """Every step. This is `backward` once more, but it writes to the steps and not to `.grad`."""
+    """Every step. Each share and each finished gradient in them is the engine's."""
     steps = [Step(graph, position, node) for position, node in enumerate(graph.nodes, 1)]
     steps.append(
         BackwardStep(graph, len(steps) + 1, graph.result, None, None, 1.0, 1.0, 1.0, None, 1.0)
     )
-    totals, arrivals = graph.gradients, graph.arrivals
-    totals[graph.result] = 1.0
+    totals, arrivals = {graph.result: 1.0}, graph.arrivals
     arrivals[graph.result].append(len(steps))
     for node in reversed(graph.nodes):
-        upstream, operands, slopes = totals[node], node.operands, node.slopes
-        gained = shares(node, upstream)
-        for index in _edge_order(node):
-            target = operands[index]
-            if not is_variable(target):
+        if node not in totals:
+            continue  # a prediction that the loss's gradient skips
+        operation, upstream = graph.operation(node), graph.gradients[node]
+        operands, slopes, shares = (
+            operation.operands,
+            operation.slopes(),
+            operation.shares(upstream),
+        )
+        for index in operation.order():
+            if not is_variable(target := operands[index]):
                 continue
-            local, share = slopes[index] or 0.0, gained[index]
-            before = totals.get(target)
+            local, share, before = slopes[index] or 0.0, shares[index], totals.get(target)
             total = totals[target] = (before or 0.0) + share
             position = len(steps) + 1
             arrivals[target].append(position)
@@ -192,23 +187,10 @@ def list_steps(graph: Graph) -> list[Step]:
                     graph, position, target, node, index, upstream, local, share, before, total
                 )
             )
+    # Through a softmax the engine adds in another order, which can change the last digit.
+    for value, positions in arrivals.items():
+        steps[positions[-1] - 1].total = graph.gradients[value]
     return steps
-
-
-def _edge_order(node: Any) -> Iterable[int]:
-    """The operands' places. A weighted sum goes product by product."""
-    if node.op is not ops.DOT:
-        return range(len(node.operands))
-    n = len(node.xs)
-    return [*(index for term in range(n) for index in (term, n + term)), 2 * n]
-
-
-def _operation(graph: Graph, node: Any) -> tuple[Any, list[Given]]:
-    """A node's op and operands, without the 0 that stands in for a missing bias."""
-    operands = graph.arguments(node)[:-1]
-    if node.op is ops.DOT and len(operands) > 1 and open_sum(node).bias is None:
-        operands.pop()
-    return node.op, operands
 
 
 def _plain(op: Any, a: float, b: float, result: float) -> str:

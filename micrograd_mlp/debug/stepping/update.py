@@ -61,7 +61,7 @@ class Update:
     def _arithmetic(self, change: Change) -> str:
         name = self._graph.names[change.value]
         given = [(name, change.old), ("lr", self.lr), ("grad", change.grad)]
-        return worked(lambda w, lr, grad: w - lr * grad, given, change.new)
+        return worked(lambda m, w, lr, grad: w - lr * grad, given, change.new)
 
     def __str__(self) -> str:
         rows = self.rows
@@ -91,7 +91,7 @@ def preview(graph: Graph, leaves: Sequence[Value], lr: float) -> Update:
 def _recomputed(graph: Graph, moved: dict[Value, float]) -> dict[Value, float]:
     """The forward pass once more, on plain numbers."""
     held = graph.numbers
-    for node in graph.nodes:
+    for node in graph.engine_nodes:
         op: Any = node.op
         numbers = list(node.held)
         for index, operand in enumerate(node.operands):

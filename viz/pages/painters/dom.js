@@ -26,7 +26,8 @@ export function place(element, left, top, width, height) {
   return element;
 }
 
-export const signed = (text) => String(text).replaceAll("-", "−");
+/** A number as it is printed: -1.5e-07 becomes −1.5e−7. */
+export const signed = (text) => String(text).replace(/e\+?(-?)0*/, "e$1").replaceAll("-", "−");
 export const clamp = (x, low, high) => Math.max(low, Math.min(high, x));
 export const indexOfLeast = (numbers) => numbers.indexOf(Math.min(...numbers));
 
@@ -47,7 +48,7 @@ export function ticks([low, high], most, least = 0) {
 
 export function tickText(x) {
   const isLong = x !== 0 && (Math.abs(x) >= 1e6 || Math.abs(x) < 1e-3);
-  return signed(isLong ? x.toExponential().replace("+", "") : x);
+  return signed(isLong ? x.toExponential() : x);
 }
 
 /** Where a pointer is, from the top left corner of an element. */

@@ -14,12 +14,13 @@ const POLYGONS = [
 ];
 
 /** A point. Its shape tells its class as well as its colour does, and a held-out one is hollow. */
-export function addMarker(parent, x, y, radius, { shape = 0, colour = "currentColor", hollow = false, strength = 1 }) {
+export function addMarker(parent, x, y, radius, { shape = 0, colour, hollow = false, strength }) {
   const points = POLYGONS[shape % POLYGONS.length];
-  const paint = `color-mix(in srgb, ${colour} ${Math.round(100 * strength)}%, var(--paper))`;
+  const isGraded = strength !== undefined;
+  const paint = isGraded ? `color-mix(in srgb, ${colour} ${Math.round(15 + 85 * strength)}%, var(--paper))` : colour;
   return add(parent, points ? "polygon" : "circle", {
     ...(points ? { points } : { r: 1 }),
-    class: hollow ? "point held-out" : "point",
+    class: hollow ? "point held-out" : isGraded ? "point graded" : "point",
     transform: `translate(${x} ${y}) scale(${radius})`,
     style: `--paint: ${paint}`,
   });

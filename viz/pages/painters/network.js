@@ -4,9 +4,9 @@ import { add, addButton, clamp, indexOfLeast, onResize, place, pointerIn, scale,
 import { shadeMap } from "./shading.js";
 
 const REACH = 12; // how near a finger must come to a line
-const ROOM_FOR_LABELS = 112;
+const ROOM_FOR_LABELS = 108;
 
-export function networkPainter(root, { shows = "weights", onEdit, onUnit } = {}) {
+export function networkPainter(root, { shows = "weights", hint = "Choose a neuron to see its numbers.", onEdit, onUnit } = {}) {
   root.classList.add("network");
   const plot = add(root, "div", { class: "plot" });
   const sheet = add(plot, "div", { class: "sheet" });
@@ -49,7 +49,7 @@ export function networkPainter(root, { shows = "weights", onEdit, onUnit } = {})
     fields = scene.parameters.flatMap((parameter, i) =>
       parameter.unit === unit ? [{ i, ...addField(details, parameter, i === tapped, onEdit) }] : [],
     );
-    if (!fields.length) add(details, "p", { class: "note" }, `Choose a neuron or a line to ${onEdit ? "change" : "see"} its numbers.`);
+    if (!fields.length) add(details, "p", { class: "note" }, hint);
     if (view) paint(scene, frame);
     if (isNew) onUnit?.(unit);
   }
@@ -62,8 +62,9 @@ export function networkPainter(root, { shows = "weights", onEdit, onUnit } = {})
     choose(distances[nearest] <= REACH ? scene.parameters[nearest].unit : null, nearest);
   };
   onResize(plot, () => {
-    view?.arrange(plot.clientWidth, plot.clientHeight);
-    if (scene) paint(scene, frame);
+    if (!scene) return;
+    view = arrange(view, scene, plot.clientWidth, plot.clientHeight);
+    paint(scene, frame);
   });
 
   function show(what) {
@@ -95,26 +96,25 @@ function paintParameter({ shape, label, ends }, text, largest, isAside, isSmall)
 function layOut(sheet, scene, width, height, onPress) {
   sheet.replaceChildren();
   const svg = add(sheet, "svg", { "aria-hidden": true });
+  const labels = add(sheet, "div", { class: "labels" });
   const units = scene.units.map(({ name }, unit) => {
     const button = addButton(sheet, "", () => onPress(unit), { class: scene.hasMaps ? "unit mapped" : "unit" });
     const canvas = scene.hasMaps ? add(button, "canvas") : null;
     add(button, "span", { class: "name" }, name);
     return { button, canvas, flag: add(button, "span", { class: "flag" }) };
   });
-  const view = { units, arrange: (...size) => (view.parameters = arrange(sheet, svg, scene, units, ...size)) };
-  view.arrange(width, height);
-  return view;
+  return arrange({ sheet, svg, labels, units }, scene, width, height);
 }
 
 /** Give each unit its place, with scrolling rather than small text, and join them. */
-function arrange(sheet, svg, scene, units, roomAcross, roomDown) {
+function arrange({ sheet, svg, labels, units }, scene, roomAcross, roomDown) {
   const rowsOf = ({ count, more }) => count + Boolean(more);
   const tallest = Math.max(...scene.columns.map(rowsOf));
   const nameWidth = 14 + 7 * Math.max(...scene.units.map(({ name }) => name.length));
   const height = Math.max(roomDown, tallest * (scene.hasMaps ? 44 : 26));
   const unitHeight = scene.hasMaps ? clamp(height / tallest - 18, 26, 56) : clamp(height / tallest - 2, 24, 34);
   const unitWidth = scene.hasMaps ? unitHeight : Math.max(unitHeight, nameWidth);
-  const inset = Math.max(unitWidth, nameWidth, 48) / 2 + 4;
+  const inset = Math.max(unitWidth, nameWidth, scene.isSmall ? 76 : 40) / 2 + 4;
   const width = Math.max(roomAcross, 2 * inset + (scene.columns.length - 1) * (2 * inset + 12));
   const x = scale([0, scene.columns.length - 1], [inset, width - inset]);
   const y = (column, row) => ((row + 0.5) * height) / rowsOf(scene.columns[column]) - (scene.hasMaps ? 7 : 0);
@@ -123,25 +123,25 @@ function arrange(sheet, svg, scene, units, roomAcross, roomDown) {
   place(sheet, 0, 0, width, height);
   centres.forEach(([cx, cy], unit) => place(units[unit].button, cx - unitWidth / 2, cy - unitHeight / 2, unitWidth, unitHeight));
   svg.replaceChildren();
-  const [lines, labels] = [add(svg, "g"), add(svg, "g")];
-  scene.columns.forEach(({ count, more }, column) => {
-    if (more) add(labels, "text", { class: "tick haloed", x: x(column), y: y(column, count) }, more);
-  });
+  labels.replaceChildren();
+  const write = (left, top, attributes, text) => add(labels, "span", { style: `left: ${left}px; top: ${top}px`, ...attributes }, text);
+  scene.columns.forEach(({ count, more }, column) => more && write(x(column), y(column, count), {}, more));
   const isLabelled = scene.isSmall && x(1) - x(0) >= ROOM_FOR_LABELS && height / tallest >= 56;
-  const addLabel = (name, at) => isLabelled && add(labels, "text", { class: "haloed", "data-name": name, ...at });
+  const addLabel = (name, kind, left, top) => isLabelled && write(left, top, { class: kind, "data-name": name });
 
-  return scene.parameters.map(({ name, unit, from }) => {
+  const parameters = scene.parameters.map(({ name, unit, from }) => {
     const [cx, y2] = centres[unit];
     if (from === null) {
       const below = unitHeight / 2 + (scene.hasMaps ? 23 : 10);
-      return { shape: units[unit].button, label: addLabel(name, { x: cx, y: y2 + below }) };
+      return { shape: units[unit].button, label: addLabel(name, "bias", cx, y2 + below) };
     }
     const [x1, y1, x2] = [centres[from][0] + unitWidth / 2, centres[from][1], cx - unitWidth / 2];
     const [before, after] = [from, unit].map((end) => scene.columns[scene.units[end].column].count);
     const along = after === 1 || y1 === y2 ? 0.5 : after > before ? 0.7 : 0.28; // clear of crossings
-    const label = addLabel(name, { x: x1 + along * (x2 - x1), y: y1 + along * (y2 - y1) });
-    return { shape: add(lines, "line", { x1, y1, x2, y2 }), label, ends: [[x1, y1], [x2, y2]] };
+    const label = addLabel(name, "weight", x1 + along * (x2 - x1), y1 + along * (y2 - y1));
+    return { shape: add(svg, "line", { x1, y1, x2, y2 }), label, ends: [[x1, y1], [x2, y2]] };
   });
+  return { sheet, svg, labels, units, parameters };
 }
 
 function distanceToLine([x, y], [x1, y1], [x2, y2]) {

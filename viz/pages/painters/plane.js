@@ -103,7 +103,8 @@ export function planePainter(root, { onPick } = {}) {
 function layOut(svg, canvas, scene, width, height) {
   const side = Math.max(40, Math.min(width - MARGIN.left - MARGIN.right, height - MARGIN.top - MARGIN.bottom));
   const left = MARGIN.left + (width - MARGIN.left - MARGIN.right - side) / 2;
-  const [top, right, bottom] = [MARGIN.top, left + side, MARGIN.top + side];
+  const top = MARGIN.top + (height - MARGIN.top - MARGIN.bottom - side) / 2;
+  const [right, bottom] = [left + side, top + side];
   const x = scale(scene.across, [left, right]);
   const y = scale(scene.up, [bottom, top]);
   const square = { x: left, y: top, width: side, height: side };

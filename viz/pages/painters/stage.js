@@ -9,7 +9,7 @@ const PADDING = 8;
 
 const handleOf = (element) => [...element.classList].map((name) => /^(c?[nevg]\d+)(-copy|-flag)?$/.exec(name)?.[1]).find(Boolean);
 
-/** `onAsk(handle, element)` is called for a click, a tap or Enter on one of `data.askable`. */
+/** `onAsk(handle, element)` is called for a click, a tap or Enter on a box, an edge or a cell. */
 export function stagePainter(root, data, onAsk) {
   const graph = add(root, "div", { class: "graph", role: "group", "aria-label": "The graph" });
   graph.innerHTML = data.svg; // drawn by Python, which has escaped all its text
@@ -19,12 +19,12 @@ export function stagePainter(root, data, onAsk) {
   const all = (selector) => [...root.querySelectorAll(selector)].map((element) => ({ element, handle: handleOf(element) }));
   const [parts, numbers, flags] = [".node, .edge, .cell", ".value, .grad", ".flag"].map(all);
   let targets = [];
+  let isWholeLayer = false;
 
-  const askable = new Set(data.askable);
   for (const { element, handle } of parts) {
     const hover = element.querySelector("title");
     if (hover) hover.textContent = hover.textContent.split(/\n|: /)[0]; // the rest tells the ending
-    if (!askable.has(handle)) continue;
+    if (!(handle in data.asks)) continue;
     if (!element.matches("button")) set(element, { role: "button", tabindex: element.matches(".node") ? 0 : -1 });
     element.addEventListener("click", () => onAsk(handle, element));
   }
@@ -41,6 +41,7 @@ export function stagePainter(root, data, onAsk) {
     const scale = clamp(fitting, zoom.ariaPressed === "true" ? 0 : LEAST_SCALE, MOST_SCALE);
     set(svg, { width: scale * width, height: scale * height });
     zoom.hidden = graph.hidden || fitting >= LEAST_SCALE;
+    if (graph.hidden) fitText(matrices);
     keepInView(targets);
   }
   onResize(root, resize);
@@ -51,7 +52,7 @@ export function stagePainter(root, data, onAsk) {
     const view = graph.hidden ? matrices : graph;
     const part = parts.find(({ element, handle }) => handles.includes(handle) && view.contains(element));
     if (!part) return;
-    const box = part.element.getBoundingClientRect();
+    const box = ((isWholeLayer && part.element.closest("div.layer")) || part.element).getBoundingClientRect();
     const { left, top } = view.getBoundingClientRect();
     view.scrollLeft += shiftToShow(box.left - left, box.width, view.clientWidth);
     view.scrollTop += shiftToShow(box.top - top, box.height, view.clientHeight);
@@ -68,6 +69,7 @@ export function stagePainter(root, data, onAsk) {
       element.classList.toggle("fresh", handle in fresh);
     }
     for (const { element, handle } of flags) element.classList.toggle("early", position < data.flagsFrom[handle]);
+    isWholeLayer = "first" in frame;
     mark("lit", frame.lit);
     mark("target", (targets = frame.targets));
     keepInView(targets);
@@ -81,7 +83,15 @@ export function stagePainter(root, data, onAsk) {
   return { paint, mark, keepInView, showMatrices };
 }
 
+/** As large as lets each layer be seen whole, but never under 12 px. */
+function fitText(matrices) {
+  matrices.style.fontSize = "12px";
+  const room = (layer) => Math.min(matrices.clientWidth / layer.offsetWidth, matrices.clientHeight / layer.offsetHeight);
+  matrices.style.fontSize = `${clamp(11 * Math.min(...[...matrices.children].map(room)), 12, 20)}px`;
+}
+
 function shiftToShow(start, length, room) {
+  if (length > room) return start;
   const padding = Math.min(PADDING, (room - length) / 2);
   return start >= padding && start + length <= room - padding ? 0 : start + (length - room) / 2;
 }

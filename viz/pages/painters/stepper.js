@@ -89,10 +89,9 @@ export function stepperPainter(root, data, { onUpdate, keysIn } = {}) {
   });
 
   for (const [name, stops] of Object.entries(data.stops)) {
-    const skip = () => player.jump(stops.find((stop) => stop > player.position()) ?? data.frames.length);
-    addButton(skips, `Next ${name}`, skip);
+    addSkip(skips, "Next", name, () => player.jump(stops.find((stop) => stop > player.position()) ?? Infinity));
   }
-  addButton(skips, "Go to backward", () => player.jump(data.backwardAt));
+  addSkip(skips, "Go to", "backward", () => player.jump(data.backwardAt));
   const views = add(skips, "div", { class: "views", role: "group", "aria-label": "View" });
   const viewButtons = ["Graph", "Matrices"].map((name, i) => addButton(views, name, () => switchView(i === 1)));
   views.hidden = !data.matrices.length;
@@ -106,4 +105,10 @@ export function stepperPainter(root, data, { onUpdate, keysIn } = {}) {
 
   switchView(data.startsOnMatrices);
   return { jump: player.jump, stop: player.pause };
+}
+
+/** On a phone there is room for its last word alone. */
+function addSkip(parent, verb, place, onclick) {
+  const button = addButton(parent, "", onclick, { "aria-label": `${verb} ${place}` });
+  add(button, "span", { class: "verb" }, `${verb} `).after(place);
 }

@@ -3,7 +3,7 @@
 import { add } from "./dom.js";
 
 // Where a line may break, best place first: between clauses, before "=", between terms or factors.
-const BREAKS = [/(?<=,) (?=where |since )| (?= \()/, / (?=[=≈←] )/, / (?=[-+→] )/, / (?=[·/] )/];
+const BREAKS = [/(?<=,) (?=where |since )| (?= \()/g, / (?=[=≈←] )/g, / (?=[-+→] )/g, / (?=[·/] )/g];
 
 export function writeOut(parent, { headline, rows }) {
   typeset(add(parent, "h2"), headline);
@@ -16,11 +16,21 @@ export function writeOut(parent, { headline, rows }) {
 }
 
 /** Each piece is a box, so it breaks within itself only if it is longer than a whole line. */
-function typeset(parent, text, breaks = BREAKS) {
-  if (!breaks.length) return parent.append(text);
-  const pieces = text.split(breaks[0]);
-  pieces.forEach((piece, i) => {
+function typeset(parent, text) {
+  const spaces = bestBreaks(text);
+  if (!spaces.length) return parent.append(text);
+  [-1, ...spaces].forEach((space, i) => {
     if (i) parent.append(" ");
-    typeset(pieces.length > 1 ? add(parent, "span", { class: "piece" }) : parent, piece, breaks.slice(1));
+    typeset(add(parent, "span", { class: "piece" }), text.slice(space + 1, spaces[i]));
   });
+}
+
+/** The spaces that are within the fewest brackets, and of those the best kind. */
+function bestBreaks(text) {
+  const count = (sign, end) => text.slice(0, end).split(sign).length;
+  const found = BREAKS.flatMap((pattern, kind) =>
+    [...text.matchAll(pattern)].map(({ index }) => ({ index, cost: BREAKS.length * (count("(", index) - count(")", index)) + kind })),
+  );
+  const least = Math.min(...found.map(({ cost }) => cost));
+  return found.filter(({ cost }) => cost === least).map(({ index }) => index);
 }
