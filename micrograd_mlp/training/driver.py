@@ -68,6 +68,7 @@ class Driver:
         self.weights = self.vector.read()
         self._in_network: Array | None = self.weights
         self._stamp = self.vector.stamp()
+        self._unfolded: tuple[Array, Array] | None = None
         self._is_weight: Array | None = None
         self.longest_run = min(self.descent.longest_run, 1 + _ROWS_AT_ONCE // rows)
         if previous and previous.by_rule == self.by_rule:
@@ -146,6 +147,8 @@ class Driver:
 
     def folded(self, weights: Array) -> Array:
         """These weights in the user's units."""
+        if self._unfolded and weights is self._unfolded[1]:
+            return self._unfolded[0]  # there and back again would round the user's own numbers
         return self.scaling.fold(weights) if self.scaling else weights
 
     def adopt(self, given: Array) -> None:
@@ -155,6 +158,7 @@ class Driver:
         self.weights = self._in_network = given
         if self.scaling and not cast(Network, self.task.net).is_as_drawn():
             self.weights = self.scaling.unfold(given)
+            self._unfolded = given, self.weights
 
     def position(self) -> Position:
         """A record to come back to."""
@@ -172,9 +176,13 @@ class Driver:
             state = padded[:, [columns.get(parameter, -1) for parameter in parameters]]
         self.descent.state, self.descent.steps = state, position.steps
 
-    def step(self, update: Update, rows: Rows) -> float:
-        """One update, on rows in the user's units."""
-        return self._work(self.descent.step, update, self.scaled(rows))
+    def step(self, update: Update, rows: Rows, lr: float) -> float:
+        """One update, on rows in the user's units. One that diverges is taken back."""
+        before, rows = self.weights, self.scaled(rows)
+        loss = self._work(self.descent.step, update, rows)
+        if not self.is_finite(loss):
+            raise self._undo_step(before, loss, rows).error(lr)
+        return loss
 
     def run(self, update: Update, count: int, orders: Indices | None, keep: bool) -> Epochs:
         """Up to `count` epochs on the task's rows."""
@@ -202,10 +210,10 @@ class Driver:
                 before = self.weights
                 loss = self._work(self.descent.step, update, batch)
                 if not self.is_finite(loss):
-                    return epoch, self.undo_step(before, loss, batch)
+                    return epoch, self._undo_step(before, loss, batch)
         return count - 1, Fault(math.nan)  # the user's code did something else this time
 
-    def undo_step(self, before: Array, loss: float, rows: Rows) -> Fault:
+    def _undo_step(self, before: Array, loss: float, rows: Rows) -> Fault:
         """Go back to the weights before a step that went wrong, and look into it."""
         is_first = self.descent.steps == 0
         if math.isfinite(loss):  # then the gradient was not, and the optimizer remembers that

@@ -177,6 +177,10 @@ class Trainer:
             if self._is_finished:
                 self._go_on()
 
+    def __getstate__(self) -> dict[str, object]:
+        self._notice_changes()  # the copy could not tell what had changed before it was made
+        return vars(self)
+
     def gradients(self) -> Array:
         """The gradient of the loss on the training rows, in the order of `parameters()`."""
         return gradient_of(self.history.task, self._history.measuring_backend)[1]
@@ -187,14 +191,7 @@ class Trainer:
         self._notice_changes()
         rows = self._history.task.read(X, y, sample_weight)
         self._go_on()
-        driver, before = self._driver, self._driver.weights
-        try:
-            loss = driver.step(self._update, rows)
-            if not driver.is_finite(loss):
-                raise driver.undo_step(before, loss, driver.scaled(rows)).error(self.lr)
-        finally:
-            self._show()
-        return loss
+        return self._then_show(lambda: self._driver.step(self._update, rows, self.lr))
 
     def run(self, epochs: int = 1) -> History:
         """Train for this many more epochs, unless `patience` or the callback stops it sooner.
@@ -202,28 +199,39 @@ class Trainer:
         Ctrl-C leaves the network whole, and the next call goes on from there.
         """
         require_gradients("training")
-        count, first = whole_number(epochs, "epochs", least=0), self.history.epochs
-        history, bar, began = self._history, Progress(count, self.progress), time.perf_counter()
+        count, history = whole_number(epochs, "epochs", least=0), self.history
         history.interrupted = history.stopped_by_callback = False
-        beginning = self._mark()
+        bar = Progress(count, self.progress)
         try:
-            while (done := history.epochs - first) < count and not self._is_finished:
-                self._run_stretch(count - done, beginning)
-                done = history.epochs - first
-                bar.show(done, "fit", f"loss {history.loss[-1]:.4g}")
-                if self._driver.fallback:
-                    self._driver.fallback.hint(time.perf_counter() - began)
-                if self.callback and self._call_back(self.callback):
-                    beginning = self._mark()
-                if history.stopped_by_callback:
-                    break
+            self._then_show(lambda: self._run(count, bar))
         except KeyboardInterrupt:
             history.interrupted = True
             raise
         finally:
             bar.close()
-            self._show()
         return history
+
+    def _then_show[T](self, work: Callable[[], T]) -> T:
+        """Unlike `finally`, this leaves the network whole even if Ctrl-C comes during `_show`."""
+        try:
+            result = work()
+            self._show()
+        except BaseException:
+            self._show()
+            raise
+        return result
+
+    def _run(self, count: int, bar: Progress) -> None:
+        history, beginning, began = self._history, self._mark(), time.perf_counter()
+        first, done = history.epochs, 0
+        while done < count and not (self._is_finished or history.stopped_by_callback):
+            self._run_stretch(count - done, beginning)
+            done = history.epochs - first
+            bar.show(done, "fit", f"loss {history.loss[-1]:.4g}")
+            if self._driver.fallback:
+                self._driver.fallback.hint(time.perf_counter() - began)
+            if self.callback and self._call_back(self.callback):
+                beginning = self._mark()
 
     def _call_back(self, callback: Callback) -> bool:
         """Give the callback its turn. Says if it has changed the network."""

@@ -2,8 +2,10 @@
 
 import copy
 import gc
+import itertools
 import pickle
 import random
+import sys
 import weakref
 from functools import partial
 
@@ -178,7 +180,22 @@ def test_a_weight_that_is_changed_under_scaling_is_seen():
     by_hand = np.mean(
         [losses.bce(trainer.net(x), t).data for x, t in zip(X * 1000, y, strict=True)]
     )
+    edited = weights(trainer.net)
+    assert trainer.history.weights.tolist() == weights(trainer.net) == edited
     assert trainer.run(1).loss[-1] == pytest.approx(by_hand)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_under_scaling_no_edit_or_copy_changes_the_function(seed):
+    rng, raw, heights = random.Random(seed), X * 100, y * 0.5 + X[:, 0] * 0.1 + 0.2
+    trainer = Trainer(network(seed), raw, heights, loss="mse")
+    for _ in range(12):
+        trainer.run(1)
+        edit(net := trainer.net, rng)
+        if not net.is_as_drawn():
+            expected = np.mean((predict(net, raw) - heights) ** 2)
+            trainer = copy.deepcopy(trainer) if rng.random() < 0.5 else trainer
+            assert trainer.step(raw, heights) == pytest.approx(expected)
 
 
 @both_ways
@@ -232,6 +249,28 @@ def test_a_change_of_backend_keeps_the_optimizer_and_the_shuffling():
         assert trainer.backend == backend
     whole = fit(network(), X * 100, y, batch_size=5, epochs=9)
     assert trainer.history.loss == pytest.approx(whole.loss)
+
+
+@pytest.mark.parametrize("call", [lambda t: t.step(X * 1000, y), lambda t: t.run(1)])
+def test_ctrl_c_at_any_line_leaves_the_network_in_the_users_units(call):
+    def interrupt(frame, event, _):
+        if event == "line" and not next(countdown):
+            raise KeyboardInterrupt
+        return interrupt if frame.f_globals["__name__"].endswith(("trainer", "driver")) else None
+
+    trainer = Trainer(network(), X * 1000, y, lr=0, backend="numpy")
+    expected, tracer = weights(trainer.net), sys.gettrace()
+    for line in itertools.count():
+        countdown = itertools.count(-line)
+        sys.settrace(interrupt)
+        try:
+            call(trainer)
+            break
+        except KeyboardInterrupt:
+            assert weights(trainer.net) == pytest.approx(expected)
+        finally:
+            sys.settrace(tracer)
+    assert line > 30 and weights(trainer.net) == pytest.approx(expected)
 
 
 def test_after_ctrl_c_the_network_is_whole_and_the_trainer_goes_on():
