@@ -59,6 +59,7 @@ def main() -> None:
         ("2-2-1, scalar", lambda: y, "scalar", 0.3),
         ("2-2-1, neuron", lambda: y, "neuron", 0.3),
         ("the XOR loss, auto", lambda: xor, "auto", 0.3),
+        ("5-12-12-4, loss over 1 row, auto", lambda: network_loss([5, 12, 12, 4], 1), "auto", 0.3),
         ("2-32-32-1, weights only, auto", lambda: MLP(2, [32, 32, 1], seed=0), "auto", 1),
         (
             "2-16-16-1, loss over 100 rows, auto",

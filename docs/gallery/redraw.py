@@ -42,6 +42,12 @@ def pictures():
     y = backward(MLP(3, [4, 4, 1], seed=1)([1, 2, -1]))
     yield "dead_units", viz.draw(y)
 
+    net = MLP(4, [8, 3], activation="tanh", output="softmax", seed=0)
+    net.input_names = ["sepal length", "sepal width", "petal length", "petal width"]
+    net.classes = ["setosa", "versicolor", "virginica"]
+    yield "architecture", viz.draw(net, "architecture")
+    yield "matrix", viz.draw(backward(losses.cross_entropy(net([0.6, -0.3, 0.5, 0.2]), 1)))
+
     deep = MLP(64, [32, 32, 32, 10], activation="sigmoid", output="softmax", seed=0)
     loss = backward(losses.cross_entropy(deep(np.linspace(0, 1, 64)), 3))
     yield "layers", viz.draw(loss)
@@ -60,7 +66,9 @@ def plots():
     net = MLP(2, [12, 12, 3], activation="tanh", output="softmax", seed=0)
     fit(net, X, y, epochs=400)
     viz.plot_boundary(net, X, y, left).set_title("Three classes")
-    viz.plot_activations(ax=middle).set_title("Activations and their slopes")
+    viz.plot_activations(["sigmoid", "tanh", "relu", "elu"], middle).set_title(
+        "Activations and their slopes"
+    )
     for activation in ("sigmoid", "relu"):
         deep = MLP(2, [16] * 7 + [1], activation=activation, output="sigmoid", seed=0)
         viz.plot_gradients(deep, *datasets.moons(), right).set_title("A gradient that vanishes")

@@ -19,6 +19,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--blank", choices=("grads", "all"), help="leave these to be filled in")
     parser.add_argument("--direction", choices=("auto", "LR", "TB"), default="auto")
     parser.add_argument("--digits", type=int, default=4, metavar="N", help="significant digits")
+    parser.add_argument("--no-legend", action="store_true", help="leave out the legend")
+    parser.add_argument("--handwriting", action="store_true", help="taller lines, for printing")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -26,7 +28,15 @@ def run(arguments: argparse.Namespace) -> int:
     result = expression.parse(arguments.expression, leaves)
     result.backward()
     blank, digits = arguments.blank, arguments.digits
-    picture = draw(result, blank=blank, direction=arguments.direction, digits=digits, names={})
+    picture = draw(
+        result,
+        blank=blank,
+        direction=arguments.direction,
+        digits=digits,
+        names={},
+        legend=not arguments.no_legend,
+        handwriting=arguments.handwriting,
+    )
     path = picture.save(arguments.out)
     if blank is None:
         print(f"{result.label or 'result'} = {number(result.data, digits)}")

@@ -16,8 +16,9 @@ from ..nn.activations import DEFAULT_ALPHA
 
 MAX_NESTING = 100
 
-_ONE_OPERAND = ("exp", "log", "sqrt", "sin", "cos", "abs", "tanh", "sigmoid", "relu", "step")
-FUNCTIONS = {name: BUILT_IN[name] for name in (*_ONE_OPERAND, "leaky_relu", "elu")} | {
+# Each op that is a method of Value, and some that Python spells otherwise.
+FUNCTIONS = {name: op for name, op in BUILT_IN.items() if hasattr(Value, name)} | {
+    "abs": ops.ABS,
     "ln": ops.LOG,
     "pow": ops.POW,
     "max": ops.MAXIMUM,

@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from pictures import backward, random_graph, small_net, xor_loss
+from pictures import backward, network, random_graph, small_net, xor_loss
 
 from micrograd_mlp import MLP, Neuron, Perceptron, Value, losses
 from micrograd_mlp.nn.activations import NAMES
@@ -70,6 +70,16 @@ def test_the_xor_loss_can_be_read_with_the_gradient_of_every_parameter(measure, 
     picture = draw(xor_loss(small_net(activation, seed=3), loss))
     assert_readable(measure(picture))
     assert picture.svg.count('class="grad ') == 9 + 1
+
+
+@pytest.mark.parametrize("shape", [(5, 1), (2, 2, 1), (3, 4, 4, 2), (4, 8, 3), (5, 12, 12, 4)])
+def test_a_slide_can_be_read(measure, shape):
+    net = network(*shape, output="softmax" if shape[-1] > 1 else "sigmoid")
+    net.input_names = [f"a column's name {n}" for n in range(shape[0])] if shape[1] > 1 else None
+    loss = (losses.cross_entropy if shape[-1] > 1 else losses.bce)(net([-0.00012345] * shape[0]), 1)
+    picture = draw(backward(loss))
+    measured = measure(picture, f"{min(1280, 720 * picture.width / picture.height)}px")
+    assert measured["faults"] == [] and measured["smallest"] >= 12
 
 
 def test_larger_things_can_be_read_at_auto(measure):

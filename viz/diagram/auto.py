@@ -12,7 +12,7 @@ from micrograd_mlp.graph.network import NetworkInGraph
 from ..style import COLUMN, HANDOUT, LONG_COLUMN, NARROW_SLIDE, SLIDE, Canvas
 from .layout.circles import lay_out_circles
 from .layout.flow import lay_out_flow
-from .layout.grids import lay_out_grids
+from .layout.matrix import lay_out_matrices
 from .layout.positions import Arrangement
 from .levels.architecture import architecture_scene
 from .levels.graph import Graph
@@ -33,6 +33,8 @@ _ALWAYS_WHOLE, _MOST_BOXES, _MOST_EDGES, _MOST_LAYERS = 60, 150, 1_500, 100
 _PARTS = (40, 28, 20, 14, 9)  # how many Values to try to show of a graph that is too large
 _TERMS_IN_A_PART = 5
 _SLIDES = (NARROW_SLIDE, SLIDE)
+_ANY_HEIGHT = COLUMN._replace(height=float("inf"))
+_WITH_WEIGHTS = [Arrangement(way, where) for way in ("LR", "TB") for where in ("edges", "cards")]
 
 
 @dataclass
@@ -74,7 +76,7 @@ class Chooser:
             scene = NeuronLevel(network, graph, self.numbers, self.names).build()
             if level == "matrix":
                 refuse_a_batch(network.samples)
-                return lay_out_grids(scene, self._canvases(SLIDE)[0])
+                return lay_out_matrices(scene, self._canvases(SLIDE)[0])
             slides = _SLIDES if network.samples == 1 else ()
             return self._neurons(scene, self._canvases(*slides, COLUMN))
         if level == "auto" and boxes <= _MOST_BOXES and edges <= _MOST_EDGES:
@@ -109,7 +111,7 @@ class Chooser:
         """A scene that has no weights on its edges, in the direction that suits it."""
         one_row = scene.level == "scalar" and not scene.groups
         ways = [Arrangement("LR"), *[Arrangement("TB", one_row=True)] * one_row, Arrangement("TB")]
-        canvases = self._canvases(NARROW_SLIDE, COLUMN, LONG_COLUMN._replace(height=float("inf")))
+        canvases = self._canvases(NARROW_SLIDE, COLUMN, _ANY_HEIGHT)
         return self._best(scene, ways, canvases)
 
     def _one_sample(self, graph: Graph) -> Layout:
@@ -127,7 +129,7 @@ class Chooser:
         if _fits(layout, canvases[-1]):
             return layout
         for compact in (False, True):
-            layout = lay_out_grids(scene, canvases[-1], compact)
+            layout = lay_out_matrices(scene, canvases[-1], compact)
             if self._is_sheet or _fits(layout, canvases[-1]):
                 return layout
         return self.network(graph.network, graph, "layer")
@@ -152,23 +154,23 @@ class Chooser:
         layout = self._best(scene, _WITH_WEIGHTS, canvases)
         if self._is_sheet or any(_fits(layout, canvas) for canvas in canvases):
             return layout
-        any_height = [COLUMN._replace(height=float("inf"))]
-        return self._best(scene, [Arrangement("LR"), Arrangement("TB")], any_height)
+        return self._best(scene, [Arrangement("LR"), Arrangement("TB")], [_ANY_HEIGHT])
 
     def _best(
         self, scene: Scene, ways: Sequence[Arrangement], canvases: Sequence[Canvas]
     ) -> Layout:
-        """The first way that fits the first canvas, or the second, …; or else the first of all."""
+        """The first way that fits the first canvas, or the second, …; or else the narrowest."""
         ways = [
             way for way in ways if self.direction in ("auto", way.direction) and way.suits(scene)
         ]
         lay_out: Callable[[Arrangement], Layout] = cache(lambda w: lay_out_flow(scene, w, canvases))
-        if len(scene.boxes) <= _MOST_BOXES:
-            for canvas in canvases:
-                for way in ways:
-                    if _fits(lay_out(way), canvas):
-                        return lay_out(way)
-        return lay_out(ways[0])
+        if len(scene.boxes) > _MOST_BOXES:
+            return lay_out(ways[0])  # each try would take a while
+        for canvas in canvases:
+            for way in ways:
+                if _fits(lay_out(way), canvas):
+                    return lay_out(way)
+        return min(map(lay_out, ways), key=lambda layout: layout.width)
 
     def _canvases(self, *usual: Canvas) -> Sequence[Canvas]:
         return [HANDOUT] if self.handwriting else usual
@@ -176,9 +178,6 @@ class Chooser:
     @property
     def _is_sheet(self) -> bool:
         return self.handwriting or self.numbers.blank is not None
-
-
-_WITH_WEIGHTS = [Arrangement(way, where) for way in ("LR", "TB") for where in ("edges", "cards")]
 
 
 def _size_at_the_neuron_level(network: NetworkInGraph) -> tuple[int, int]:

@@ -60,9 +60,10 @@ def _circle(box: Box, x: float, y: float) -> Part:
     if box.role == "left out":
         dots = [Rect(x - 2, y - 2 + dy, 4, 4, 2, MUTED) for dy in (-11, 0, 11)]
         return part_of(box, list(dots))
+    name = box.name if text_width(box.name) < size else box.name.rpartition("_")[2]
     marks: list[Mark] = [
         Rect(x - _RADIUS, y - _RADIUS, size, size, _RADIUS, look.fill, look.stroke, 1.6),
-        Text(x, y, [Run(box.name, look.ink)], "middle"),
+        Text(x, y, [Run(name, look.ink)], "middle"),
     ]
     side, anchor = (-1, "end") if box.role == "input" else (1, "start")
     if box.detail:

@@ -8,7 +8,7 @@ from micrograd_mlp.graph.text import printable
 from ..scene import Box, Caption, Scene
 from .network_scene import layer_name
 
-_MOST_IN_A_COLUMN, _BEFORE_THE_GAP = 12, 6
+_MOST_IN_A_COLUMN, _BEFORE_THE_GAP = 12, 10
 
 
 def architecture_scene(network: NetworkInGraph) -> Scene:

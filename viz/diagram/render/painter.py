@@ -18,6 +18,7 @@ from ...style import (
     tint,
     wrapped,
 )
+from ..layout.matrix import DARKEST_TINT
 from ..marks import Drawing, Layout, Mark, Part, Path, Rect, Run, Text
 from ..scene import Scene
 
@@ -48,7 +49,7 @@ def _legend(scene: Scene, left: float, top: float, width: float) -> list[Mark]:
     """The keys and then the notes, as many to a line as fit."""
     marks: list[Mark] = [Path((left, top), [((left + width, top),)], stroke=RULE, thickness=1)]
     items: list[tuple[Rect | Path | None, Run]] = [(k, Run(w, MUTED)) for k, w in _keys(scene)]
-    for note, colour in [(scene.gradient_note, GRADIENT), *((n, MUTED) for n in scene.notes)]:
+    for note, colour in [*((n, MUTED) for n in scene.notes), (scene.gradient_note, GRADIENT)]:
         items += [(None, Run(line, colour)) for line in wrapped(note, width) if line]
     x, y = left, top + _ROW - 3
     for swatch, run in items:
@@ -67,8 +68,8 @@ def _legend(scene: Scene, left: float, top: float, width: float) -> list[Mark]:
 
 def _keys(scene: Scene) -> Iterator[tuple[Rect | Path, str]]:
     if scene.level == "matrix":
-        yield Rect(0, 0, 24, 15, 0, tint(POSITIVE, 0.3)), "positive weight"
-        yield Rect(0, 0, 24, 15, 0, tint(NEGATIVE, 0.3)), "negative"
+        yield Rect(0, 0, 24, 15, 0, tint(POSITIVE, DARKEST_TINT)), "positive weight"
+        yield Rect(0, 0, 24, 15, 0, tint(NEGATIVE, DARKEST_TINT)), "negative"
         return
     roles = {box.role for box in scene.boxes} - {"left out"}
     for role, look in LOOKS.items():
