@@ -5,6 +5,7 @@ its own outline, and a negative weight is dashed. So a picture also prints in gr
 """
 
 import unicodedata
+from functools import lru_cache
 from typing import NamedTuple
 
 PAPER, INK, MUTED, RULE = "#ffffff", "#1b2430", "#566170", "#d9dee5"
@@ -76,6 +77,7 @@ _CHARACTERS_BY_WIDTH = {
 _EMS = {c: ems for ems, characters in _CHARACTERS_BY_WIDTH.items() for c in characters}
 
 
+@lru_cache(maxsize=4096)
 def text_width(text: str, bold: bool = False) -> float:
     """The room that text needs, from a table and not a font, so it is the same on any machine."""
     ems = sum(_EMS.get(c) or (1.3 if unicodedata.east_asian_width(c) == "W" else 1.0) for c in text)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from html import escape
-from string.templatelib import Interpolation, Template, convert
+from string.templatelib import Template, convert
 
 
 class Markup(str):
@@ -20,19 +20,25 @@ def markup(template: Template) -> Markup:
     >>> markup(t"<ul>{[t'<li>{name}</li>' for name in names]}</ul>")
     '<ul><li>x&lt;0</li><li>a &amp; b</li></ul>'
     """
-    return Markup("".join([part if isinstance(part, str) else _field(part) for part in template]))
+    return Markup(_rendered(template))
 
 
-def _field(field: Interpolation[object]) -> str:
-    return _render(convert(field.value, field.conversion), field.format_spec)
+def _rendered(template: Template) -> str:
+    pieces = []
+    for part in template:
+        if isinstance(part, str):
+            pieces.append(part)
+        else:
+            value = convert(part.value, part.conversion) if part.conversion else part.value
+            pieces.append(_escaped(value, part.format_spec))
+    return "".join(pieces)
 
 
-def _render(value: object, format_spec: str) -> str:
-    match value:
-        case Markup():
-            return value
-        case Template():
-            return markup(value)
-        case list() | Iterator():
-            return "".join([_render(item, format_spec) for item in value])
+def _escaped(value: object, format_spec: str) -> str:
+    if isinstance(value, Markup):
+        return value
+    if isinstance(value, Template):
+        return _rendered(value)
+    if not isinstance(value, (str, float)) and isinstance(value, (list, Iterator)):
+        return "".join([_escaped(item, format_spec) for item in value])
     return escape(format(value, format_spec))

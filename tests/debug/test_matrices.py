@@ -90,6 +90,11 @@ def test_a_rule_that_does_not_hold_is_not_written():
     assert "p - t" in str(plain) and "δ2 a1ᵀ" in str(penalised)
 
 
+def test_the_last_delta_follows_from_the_target():
+    assert "= 0.5 ( p - t )" in str(matrices(losses.mse(network(2, 4)([1, 2]), [0, 0, 1, 0])))
+    assert "p - t" not in str(matrices(losses.mse(small_net()([1, 2]), 1)))
+
+
 def test_a_network_without_biases_has_zeros_in_their_place():
     for layer in matrices(MLP(2, [3, 1], "tanh", bias=False, seed=0)([1, 2])):
         assert not layer.b.any() and layer.db.tolist() == layer.delta.tolist()

@@ -32,6 +32,7 @@ MAX_BOXES, MAX_EDGES = 2_000, 10_000
 _ALWAYS_WHOLE, _MOST_BOXES, _MOST_EDGES, _MOST_LAYERS = 60, 150, 1_500, 100
 _PARTS = (40, 28, 20, 14, 9)  # how many Values to try to show of a graph that is too large
 _TERMS_IN_A_PART = 5
+_MOST_WEIGHTS_PRINTED = 400  # more cannot fit, so it is not worth trying
 _SLIDES = (NARROW_SLIDE, SLIDE)
 _ANY_HEIGHT = COLUMN._replace(height=float("inf"))
 _WITH_WEIGHTS = [Arrangement(way, where) for way in ("LR", "TB") for where in ("edges", "cards")]
@@ -109,7 +110,7 @@ class Chooser:
 
     def scene(self, scene: Scene) -> Layout:
         """A scene that has no weights on its edges, in the direction that suits it."""
-        one_row = scene.level == "scalar" and not scene.groups
+        one_row = scene.level == "scalar" and not scene.groups and len(scene.boxes) <= _ALWAYS_WHOLE
         ways = [Arrangement("LR"), *[Arrangement("TB", one_row=True)] * one_row, Arrangement("TB")]
         canvases = self._canvases(NARROW_SLIDE, COLUMN, _ANY_HEIGHT)
         return self._best(scene, ways, canvases)
@@ -151,9 +152,10 @@ class Chooser:
         return self._best(scene, ways, self._canvases(*_SLIDES))
 
     def _neurons(self, scene: Scene, canvases: Sequence[Canvas]) -> Layout:
-        layout = self._best(scene, _WITH_WEIGHTS, canvases)
-        if self._is_sheet or any(_fits(layout, canvas) for canvas in canvases):
-            return layout
+        if self._is_sheet or len(scene.edges) <= _MOST_WEIGHTS_PRINTED:
+            layout = self._best(scene, _WITH_WEIGHTS, canvases)
+            if self._is_sheet or any(_fits(layout, canvas) for canvas in canvases):
+                return layout
         return self._best(scene, [Arrangement("LR"), Arrangement("TB")], [_ANY_HEIGHT])
 
     def _best(

@@ -71,15 +71,17 @@ def _result(result: Value) -> Iterator[Equation]:
 
 
 def _from_the_target(layer: LayerArrays, result: Value) -> Steps:
-    """A cross-entropy behind its softmax or sigmoid has the derivative p - t."""
-    loss = loss_in(result)
-    if loss is None or loss.name not in ("bce", "cross_entropy"):
+    """A loss behind the activation that suits it has a derivative in proportion to p - t."""
+    if (loss := loss_in(result)) is None or loss.name == "hinge":
         return []
     p, t, name = np.array(loss.predictions), np.array(loss.targets), _symbol("t")
     if loss.name == "cross_entropy":
         t, name = 1.0 * (np.arange(len(p)) == t), _call("onehot", "t")
-    rule = Symbol(f"p - {name.text}", f"p - {name.latex}")
-    return [[rule], [_column(p), "-", _column(t)]] if _agree(layer.delta, p - t) else []
+    factor = {"mse": 2 / len(p), "bce": 1 / len(p)}.get(loss.name, 1)
+    if not _agree(layer.delta, factor * (p - t)):
+        return []
+    steps: Steps = [[_symbol("p"), "-", name], [_column(p), "-", _column(t)]]
+    return steps if factor == 1 else [[factor, "(", *step, ")"] for step in steps]
 
 
 def _chain_rule(layer: LayerArrays, after: LayerArrays | None) -> Steps:

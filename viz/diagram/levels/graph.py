@@ -79,7 +79,8 @@ class Graph:
             return f"∇ is the gradient, {derivative}. Fill in the blanks."
         if not self.has_gradients:
             return "∇ ? is a gradient that is not known yet: call backward()."
-        if len(self.results) > 1 or self.edge_count > _MOST_EDGES_CHECKED:
+        is_large = len(self.nodes) > _MOST_EDGES_CHECKED or self.edge_count > _MOST_EDGES_CHECKED
+        if len(self.results) > 1 or is_large:
             return "∇ is the gradient, as .grad holds it."
         if self._gradients_are_the_derivatives:
             return f"∇ is the gradient, {derivative}."

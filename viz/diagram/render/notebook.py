@@ -24,12 +24,13 @@ def for_a_notebook(drawing: Drawing, svg: Markup) -> dict[str, str]:
 
 
 def _html(drawing: Drawing, svg: Markup) -> Markup:
-    """Hovering needs the SVG inline. An untrusted notebook strips that and the style, which
+    """Hovering needs the SVG inline. An untrusted notebook strips that and the <style>, which
     uncovers the same picture as an image."""
     return markup(
-        t'<div class="micrograd-live" hidden>{svg}</div><div class="micrograd-still">'
+        t'<div class="micrograd-live" style="display: none">{svg}</div>'
+        t'<div class="micrograd-still">'
         t'<img src="data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}" '
         t'alt="{drawing.description}"><p>Trust this notebook, or run the cell again, to see every '
-        t"digit by hovering.</p></div><style>div.micrograd-live[hidden] {{ display: block "
+        t"digit by hovering.</p></div><style>div.micrograd-live {{ display: block "
         t"!important }} div.micrograd-still {{ display: none }}</style>"
     )
