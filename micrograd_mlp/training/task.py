@@ -46,12 +46,6 @@ class Task:
         return Rows(self.X, self.targets, self.weights)
 
     @property
-    def threshold(self) -> float:
-        return (
-            0.5 if not self.decision or self.decision.threshold is None else self.decision.threshold
-        )
-
-    @property
     def y(self) -> Cells:
         """The user's labels, or else the targets."""
         return np.array(self.decision.classes)[self.labels] if self.decision else self.targets

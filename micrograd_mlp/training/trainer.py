@@ -345,11 +345,3 @@ class Trainer:
             return
         self._patience = Patience(self.options.patience)
         self._is_finished = self._history.out_of_patience = False
-
-
-def add_gradient(task: Task) -> float:
-    """Add the gradient of the loss to the parameters' `.grad`, and return that loss."""
-    loss, gradient = gradient_of(task, "scalar")
-    for parameter, slope in zip(dict.fromkeys(task.net.parameters()), gradient, strict=True):
-        parameter.grad += slope
-    return loss
