@@ -81,10 +81,8 @@ class Solver:
             if not (count := len(batch) if weights is None else weights.sum()):
                 continue
             l2, before = self._options.l2 if alpha is None else alpha / count, driver.weights
-            loss = driver.step(penalized(self._update, 0.0, l2, self._is_weight), rows)
-            losses.append(loss)
-            if not math.isfinite(loss + driver.weights.sum()):
-                raise driver.undo_step(before, loss, rows).error(self._options.lr)
+            update = penalized(self._update, 0.0, l2, self._is_weight)
+            losses.append(loss := driver.step(update, rows, self._options.lr))
             penalty = l2 / 2 * ((before * self._is_weight) @ before) * self.loss_unit
             # scikit-learn follows the sum of the outputs' errors, but reports their mean.
             total += (loss / self._outputs + penalty) * len(batch)
