@@ -26,7 +26,7 @@ def knocked_out(activation, bias=-6):
 
 
 findings = diagnose(knocked_out("relu"), X, y)
-print(findings)
+print(findings[0])
 
 # %% [markdown]
 # Leaky ReLU keeps a slope of 0.01 there. That is enough to climb back.
