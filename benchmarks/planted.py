@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 from micrograd_mlp import MLP, History, Module, datasets, fit, losses, predict
 from micrograd_mlp.debug import Recorder
@@ -308,15 +309,16 @@ def solved(rng: random.Random) -> History | None:
 
 
 def as_good_as_noise_allows(rng: random.Random) -> History | None:
-    """It has not converged, but is within two points of a network trained on 2,000 rows."""
+    """It has not converged, but is within two points of nearest neighbours among 20,000 rows."""
     s = replace(draw(rng, CLASSES + CURVES), noise=rng.choice([0.2, 0.3, 0.5]))
     if rng.random() < 0.3:  # a tenth of the labels are those of other rows
         s = replace(
             s, noise=0.05, spoil_data=lambda X, y: (X, np.where(np.arange(len(y)) % 10, y, y[::-1]))
         )
     history, fresh = s.run()
-    plenty = {"optimizer": "adam", "lr": 0.02, "epochs": 40, "batch_size": 100}
-    best = replace(s, rows=FRESH_ROWS, hidden=[16, 16], activation="tanh", options=plenty).run()[1]
+    X, y = replace(s, rows=20_000, seed=s.seed + 2).data()
+    neighbours = (KNeighborsClassifier if y.dtype.kind == "i" else KNeighborsRegressor)(40)
+    best = neighbours.fit(X, y).score(*s.data(fresh=True))
     return history if not history.converged and fresh >= best - 0.02 else None
 
 

@@ -1,6 +1,7 @@
 """`Recorder`: the diagnosis of a hand-written loop."""
 
 import random
+import re
 
 import pytest
 
@@ -137,3 +138,15 @@ def test_misuse():
     with pytest.raises(TypeError, match="the loss must be a real number"):
         recorder.record([Value(1.0)])
     assert recorder.history.epochs == 0
+
+
+@pytest.mark.parametrize("as_number", [False, True])
+def test_a_start_with_no_gradient_is_not_blamed_on_the_loop(as_number):
+    net = MLP(2, [6, 1], "tanh", "sigmoid", init="zeros")
+    assert diagnose(loop(net=net, epochs=200, as_number=as_number))[0].kind == "symmetric-weights"
+
+
+def test_the_advice_speaks_of_the_loop_and_not_of_fit():
+    advice = diagnose(loop(lr=0.001, epochs=200))[0].advice
+    (times,) = re.fullmatch(r"a rate (\S+) times yours", advice).groups()
+    assert loop(lr=0.001 * float(times), epochs=200).converged

@@ -17,7 +17,7 @@ from .finding import Finding, listing
 from .remedy import Remedy
 from .suspects import Suspect, best_effort, suspects
 from .trials import Trials, can_hold_out, score_of
-from .wording import as_score, compared
+from .wording import as_score, proven
 
 WORTHWHILE = 0.02  # a gain of two points
 _MOST_OF_THE_GAP = 0.75
@@ -119,17 +119,7 @@ class Experiment:
     def _report(self, accused: list[Suspect], remedy: Remedy) -> list[Finding]:
         trial = self.trials.done[remedy]
         assert trial is not None
-        proof, advice = compared(self.own, trial, remedy), remedy.code(self.own)
-        causes = [
-            replace(
-                s.finding,
-                evidence=f"{s.finding.evidence}. {proof}",
-                advice=advice,
-                remedy=remedy,
-                trial=trial,
-            )
-            for s in accused
-        ]
+        causes = [proven(suspect.finding, self.own, remedy, trial) for suspect in accused]
         return [*causes, *self._symptoms(causes, trial)]
 
     def _symptoms(self, causes: list[Finding], trial: History) -> Iterator[Finding]:
@@ -154,14 +144,7 @@ def one_answer(trials: Trials) -> Iterator[Finding]:
                 "With every class weighted equally it gives other answers too, and gets "
                 f"{trial.accuracy:.0%} of a class right on average"
             )
-            advice = "fit(..., sample_weight=1 / np.bincount(y)[y]), or inputs that say more"
-            yield replace(
-                finding,
-                evidence=f"{finding.evidence}. {proof}",
-                advice=advice,
-                remedy=remedy,
-                trial=trial,
-            )
+            yield proven(finding, trials.own, remedy, trial, proof)
 
 
 def _cause_first(pair: list[Suspect]) -> list[Suspect]:

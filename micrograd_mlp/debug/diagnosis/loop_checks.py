@@ -14,15 +14,15 @@ from .recorder import LoopHistory
 from .remedy import copy_with
 
 _LOOP = "your loop"
+_ROUNDING = 1e-12
 
 
 def slips(loop: LoopHistory, may_run: bool) -> Iterator[Finding]:
     """`may_run` allows calling the network, for a gradient that the loop did not leave behind."""
-    if np.array_equal(loop.start, loop.weights):
-        yield from _no_update(loop)
+    if np.allclose(loop.start, loop.weights, rtol=0, atol=_ROUNDING):
+        yield from _no_update(loop, may_run)
         return
-    is_constant = len(loop.loss) > 2 and len(set(loop.loss)) == 1 and loop.loss[0] != 0
-    if is_constant or (loop.epochs > 1 and all(epoch.reused_a_graph for epoch in loop.watched[1:])):
+    if _reuses_a_graph(loop):
         yield Finding(
             "stale-graph",
             _LOOP,
@@ -48,9 +48,20 @@ def slips(loop: LoopHistory, may_run: bool) -> Iterator[Finding]:
         )
 
 
-def _no_update(loop: LoopHistory) -> Iterator[Finding]:
+def _reuses_a_graph(loop: LoopHistory) -> bool:
+    """A Value shows its age. A plain number can only stay the same, while the weights do not."""
+    if loop.watched[-1].gradient is not None:
+        return loop.epochs > 1 and all(epoch.reused_a_graph for epoch in loop.watched[1:])
+    has_moved_far = abs(loop.weights - loop.start).max() > 1e-6
+    return loop.epochs > 2 and len(set(loop.loss)) == 1 and loop.loss[0] != 0 and has_moved_far
+
+
+def _no_update(loop: LoopHistory, may_run: bool) -> Iterator[Finding]:
     last = loop.watched[-1]
-    if last.gradient is not None and not last.gradient.any():
+    gradient = (
+        _gradient_at(loop, loop.start) if last.gradient is None and may_run else last.gradient
+    )
+    if gradient is not None and abs(gradient).max() < _ROUNDING:
         return  # the loop may be right: there is no gradient to follow
     if last.grads.any():
         why, advice = (
@@ -88,6 +99,8 @@ def options_like(loop: LoopHistory) -> Options:
     # Adam's first step has the same length for every weight.
     directions = {"sgd": gradient, "adam": np.sign(gradient)}
     optimizer = max(directions, key=lambda name: abs(_cosine(step, directions[name])))
+    if abs(gradient).max() < _ROUNDING:
+        return options
     lr = np.linalg.norm(step) / np.linalg.norm(directions[optimizer])
     return (
         replace(options, optimizer=optimizer, lr=float(f"{lr:.3g}")) if 0 < lr < np.inf else options

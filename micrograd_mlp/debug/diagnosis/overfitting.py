@@ -12,7 +12,7 @@ from .experiment import WORTHWHILE
 from .finding import Finding
 from .remedy import Remedy
 from .trials import Trials, can_hold_out, marks, score_of
-from .wording import as_score
+from .wording import as_score, proven, with_change
 
 _DECAYS = (0.001, 0.01, 0.1)
 _LOOKS = (0.01, 0.03, 0.1, 0.3, 1.0)
@@ -26,25 +26,23 @@ def overfitting(trials: Trials) -> Iterator[Finding]:
         return
     attempts = _on_validation(trials) if own.validation_task else _by_cross_validation(trials)
     yours = next(attempts, (Remedy(), np.ones(1)))[1]
-    since = own.overfits_since
-    if since is None and score_of(own) - yours.mean() < _CLEAR_GAP:
+    since, has_gap = own.overfits_since, score_of(own) - yours.mean() >= _CLEAR_GAP
+    if not (since or has_gap):
         return
     for remedy, theirs in attempts:
         gains = theirs - yours
-        # One of several tries may win on a few rows by chance. A rising curve is a second witness.
-        doubt = (1 if since else 2.5) * gains.std() / math.sqrt(len(gains))
-        if gains.mean() > max(WORTHWHILE, doubt) and (trial := trials.run(remedy)):
+        # One of several tries may win on a few rows by chance, unless both signs speak for it.
+        doubt = (1 if since and has_gap else 2.5) * gains.std() / math.sqrt(len(gains))
+        trial = trials.run(remedy) if gains.mean() > max(WORTHWHILE, doubt) else None
+        # If the remedy fits the training rows just as well, no noise was being learnt.
+        if trial and (since or score_of(trial) < score_of(own) - WORTHWHILE):
             when = f", and their loss has risen since epoch {since:,}" if since else ""
-            yield Finding(
-                "overfitting",
-                "the held-out rows",
+            fact = (
                 f"it learns the noise: it reaches {as_score(own, score_of(own))} on its training "
-                f"rows, but {as_score(own, yours.mean())} on held-out ones{when}. With {remedy} "
-                f"the same network reaches {as_score(own, theirs.mean())} on those",
-                f"{remedy.code(own)}; or more rows",
-                remedy,
-                trial,
+                f"rows, but {as_score(own, yours.mean())} on held-out ones{when}"
             )
+            proof = f"{with_change(own, remedy)} reaches {as_score(own, theirs.mean())} on those"
+            yield proven(Finding("overfitting", "the data", fact, ""), own, remedy, trial, proof)
             return
 
 

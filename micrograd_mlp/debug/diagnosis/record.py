@@ -21,8 +21,8 @@ def read_record(history: History) -> Iterator[Finding]:
     if history.graph is not None and not broken:
         yield from faults_in_graph(evidence, parameter_names(history.task))
     if (epoch := history.overfits_since) is not None:
-        fact = f"their loss has risen since epoch {epoch:,}, while the training loss fell"
-        yield Finding("overfitting", "the held-out rows", fact, "patience=20, or more rows")
+        fact = f"the validation loss has risen since epoch {epoch:,}, while the training loss fell"
+        yield Finding("overfitting", "the data", fact, "patience=20, or more rows")
     scores = scores_at_hand(history)
     if slips or (scores and history.converged):
         return

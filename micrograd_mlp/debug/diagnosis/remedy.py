@@ -108,6 +108,8 @@ def _keywords(changes: dict[str, Any]) -> str:
 
 
 def _typed(choice: Any) -> str:
+    if choice == "balanced":
+        return "1 / np.bincount(y)[y]"
     if isinstance(choice, float):
         return f"{choice:g}"
     if getattr(choice, "function", None):  # an activation of the user's

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...compiler.networks import is_pure_loss
+from ...engine import Value
 from ...engine.backward import computed_nodes
 from ...nn import blueprint
 from ...training import History
@@ -123,12 +124,19 @@ def _by_trials(trials: Trials, history: History) -> Findings:
 def _faults_of_code(history: History, own: History) -> Iterator[Finding]:
     """A loop has shown us its own loss. For `fit`, the user's code is known to be safe to run."""
     graph = history.graph
-    if graph is not None and (found := first_not_finite(graph)) and (found[1] or not own.epochs):
-        yield from graph_checks.not_finite(Evidence(graph))  # an overflow is left to the trials
+    if graph is not None and _no_rate_can_help(graph, own):
+        yield from graph_checks.not_finite(Evidence(graph))
     elif graph is not None and isinstance(own, LoopHistory):
         yield from faults_in_graph(Evidence(graph), parameter_names(history.task))
     elif own.options.backend != "auto":
         yield from (f for f in examine_network(own.task, "compiled") if f.kind in _FAULTS_OF_CODE)
+
+
+def _no_rate_can_help(graph: Value, own: History) -> bool:
+    """Whether a slope is infinite, or a result is before any training, and not by an overflow."""
+    node, is_slope = first_not_finite(graph) or (None, False)
+    is_modest = node is not None and all(abs(number) < 1e9 for number in node.held)
+    return is_modest and (is_slope or not own.epochs)
 
 
 def _with_a_sound_loop(slip: Finding, trials: Trials) -> Finding:
@@ -149,10 +157,6 @@ def _what_was_left_out(trials: Trials) -> str:
     if trials.epochs < trials.own.options.epochs:
         cuts.append(f"trials ran for {trials.epochs:,} epochs only")
     if trials.left_out:
-        names = [
-            str(r) if 0 < len(r.options | r.network) <= 3 else "cross-validation"
-            for r in trials.left_out
-        ]
-        cuts.append(f"these were left out: {listing(list(dict.fromkeys(names)))}")
+        cuts.append(f"these were left out: {listing(list(trials.left_out))}")
     more = "diagnose(history, effort=10) does ten times the work"
     return f"To save time, {', and '.join(cuts)}; {more}." if cuts else ""

@@ -7,11 +7,13 @@ points to comes first, then settings far from the usual, and only then those two
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 from ... import optim
 from ...nn import blueprint
 from ...training import History
+from ...training.options import Options
 from . import data_checks
 from .examination import examine_network
 from .finding import Finding
@@ -20,6 +22,7 @@ from .remedy import Remedy, copy_with, has_biases
 
 _RATES = (1e-4, 1e-3, 0.01, 0.05, 0.2, 0.5, 2.0, 5.0)
 _EPOCHS = (50, 500, 2000, 5000)
+_ROOMY = [24, 24]
 _USUAL_UPDATES = 400
 _UNUSUAL = 3  # times more or less than is usual
 _STARTS = [Remedy(network={"seed": seed}) for seed in range(1, 6)]
@@ -38,16 +41,20 @@ class Suspect:
 
 def suspects(own: History) -> list[Suspect]:
     """Every suspect that applies to this run."""
-    settings = list(_in_the_settings(own))
     is_ours = blueprint(own.net) is not None
-    listed = [*_seen_at_the_start(own), *_left_out_of_the_network(own)] if is_ours else []
-    # Plain descent is slow through sigmoids, but that is no fault unless they are many.
-    listed += [suspect for suspect in settings if suspect.stands_out]
-    listed += [s for s in settings if not s.stands_out and s.finding.kind == "too-few-epochs"]
-    listed += _unlucky_start(own) if is_ours else []
-    listed += [suspect for suspect in settings if suspect not in listed]
-    listed += _too_small(own) if is_ours else []
-    return [suspect for suspect in listed if suspect.remedies]
+    longer, higher, lower = _too_few_epochs(own), _rate_too_low(own), _rate_too_high(own)
+    speeds = [higher, longer] if _slowness(own) > _shortness(own) else [longer, higher]
+    settings = [*_penalised(own), lower, *speeds]
+    if own.task.counts_mistakes:  # the rule finds a line from any start, if there is one
+        late = [_never_settles(own), longer]
+        settings.remove(lower)
+    else:
+        late = [] if own.divergence else [longer]
+        late += [*_unlucky_start(own), lower, higher] if is_ours else [lower, higher]
+    listed = [suspect for suspect in settings if suspect.stands_out] + late
+    if is_ours:
+        listed = [*_seen_at_the_start(own), *_no_bias(own), *listed, _too_small(own)]
+    return [suspect for suspect in dict.fromkeys(listed) if suspect.remedies]
 
 
 def best_effort(own: History) -> Remedy:
@@ -59,12 +66,12 @@ def best_effort(own: History) -> Remedy:
     if blueprint(own.net) is None:
         return Remedy(options)
     hidden = _hidden(own)
-    roomy = hidden if 2 <= len(hidden) <= 4 and min(hidden) > 24 else [24, 24]
+    roomy = hidden if 2 <= len(hidden) <= 4 and min(hidden) > _ROOMY[0] else _ROOMY
     network = {"hidden": roomy, "activation": "tanh", "bias": True} | _free_output(own)
     return Remedy(options | {"scale": True}, network)
 
 
-def usual_rate(own: History) -> float:
+def _usual_rate(own: History) -> float:
     """A rate that suits this optimizer on data of about unit size."""
     formula, rows = own.options.update().formula, len(own.task.X)
     if formula is optim.adam:
@@ -109,80 +116,94 @@ def _seen_at_the_start(own: History) -> Iterator[Suspect]:
         yield Suspect(finding, scaled if kind.startswith("unscaled") else remedies, True)
 
 
-def _left_out_of_the_network(own: History) -> Iterator[Suspect]:
+def _no_bias(own: History) -> Iterator[Suspect]:
     net: Any = own.net
     if not has_biases(net):
         fact = "without a bias, every neuron's line has to go through the origin"
         yield _suspect("no-bias", "the network", fact, [Remedy(network={"bias": True})], True)
 
 
-def _in_the_settings(own: History) -> Iterator[Suspect]:
-    options, rows = own.options, len(own.task.X)
+def _penalised(own: History) -> Iterator[Suspect]:
     if penalties := _penalties(own):
         fact = "it pulls the weights toward 0 harder than the data pulls them away"
         none = Remedy(dict.fromkeys(penalties, 0.0))
         yield _suspect("weight-decay", str(Remedy(penalties)), fact, [none], True)
 
-    lr, usual, where = options.lr, usual_rate(own), f"lr={options.lr:g}"
-    lower = [rate for rate in reversed(_RATES) if rate <= min(lr / 2, 10 * usual)][:4]
-    lower += [float(f"{lr / times:.1g}") for times in (10, 1000) if lr and len(lower) < 2]
-    is_too_high = lr > _UNUSUAL * usual or (has_grown(own.loss) and lr > usual / _UNUSUAL)
-    high = _suspect(
-        "learning-rate-high",
-        where,
-        "its steps overshoot",
-        _each("lr", lower),
-        is_too_high or bool(own.divergence),
-    )
 
-    higher = [rate for rate in _RATES if max(2 * lr, usual / 30) <= rate <= 15 * usual]
-    too_slow = usual / lr if lr else math.inf
-    fact = f"its steps are too short to get there in {options.epochs:,} epochs"
-    low = _suspect("learning-rate-low", where, fact, _each("lr", higher), too_slow > _UNUSUAL)
+def _rate_too_high(own: History) -> Suspect:
+    lr, usual = own.options.lr, _usual_rate(own)
+    rates = [rate for rate in reversed(_RATES) if rate <= min(lr / 2, 10 * usual)][:4]
+    rates += [float(f"{lr / times:.1g}") for times in (10, 1000) if lr and len(rates) < 2]
+    # On all rows at once, a loss that is not overshooting hardly ever rises.
+    rises = sum(max(after - before, 0) for before, after in pairwise(own.loss))
+    is_jumpy = not own.options.batch_size and rises > _UNUSUAL * sum(own.loss[:1])
+    stands_out = lr > 2 * _UNUSUAL * usual or is_jumpy or has_grown(own.loss) or own.divergence
+    fact = "its steps overshoot"
+    return _suspect("learning-rate-high", f"lr={lr:g}", fact, _each("lr", rates), bool(stands_out))
 
-    longer = [n for n in _EPOCHS if n >= 3 * options.epochs][:3] or [5 * options.epochs]
-    remedies = _each("epochs", longer)
+
+def _rate_too_low(own: History) -> Suspect:
+    lr, usual = own.options.lr, _usual_rate(own)
+    rates = _each("lr", [rate for rate in _RATES if max(2 * lr, usual / 30) <= rate <= 15 * usual])
+    fact = f"its steps are too short to get there in {own.options.epochs:,} epochs"
+    return _suspect("learning-rate-low", f"lr={lr:g}", fact, rates, _slowness(own) > _UNUSUAL)
+
+
+def _too_few_epochs(own: History) -> Suspect:
+    epochs = own.options.epochs
+    longer = _each("epochs", [n for n in _EPOCHS if n >= 3 * epochs][:3] or [5 * epochs])
     if own.out_of_patience:
-        remedies = [Remedy({"patience": None}) | remedy for remedy in [Remedy(), *remedies]]
-    too_short = _USUAL_UPDATES / (own.epochs or 1) / math.ceil(rows / (options.batch_size or rows))
-    fact = "it was still learning when it stopped"
-    short = _suspect(
-        "too-few-epochs", f"{own.epochs:,} epochs", fact, remedies, too_short > _UNUSUAL
-    )
-    yield from (
-        [high]
-        if own.divergence
-        else [high, low, short]
-        if too_slow > too_short
-        else [high, short, low]
-    )
+        longer = [Remedy({"patience": None}) | remedy for remedy in [Remedy(), *longer]]
+    fact, stands_out = "it stopped before it got there", _shortness(own) > _UNUSUAL
+    return _suspect("too-few-epochs", f"{own.epochs:,} epochs", fact, longer, stands_out)
+
+
+def _slowness(own: History) -> float:
+    """How many times lower the rate is than the usual one."""
+    return _usual_rate(own) / own.options.lr if own.options.lr else math.inf
+
+
+def _shortness(own: History) -> float:
+    """How many times fewer updates it had than is usual."""
+    rows, epochs = len(own.task.X), own.options.epochs if own.divergence else own.epochs
+    return _USUAL_UPDATES / (epochs * math.ceil(rows / (own.options.batch_size or rows)))
 
 
 def _unlucky_start(own: History) -> Iterator[Suspect]:
-    X = own.task.X
-    if not own.scaling and abs(X).max() > 5:
-        fact = f"they reach {abs(X).max():.3g}, but starting weights suit inputs of about size 1"
+    if not own.scaling and (largest := abs(own.task.X).max()) > 5:
+        fact = f"they reach {largest:.3g}, but starting weights suit inputs of about size 1"
         yield _suspect("unscaled-inputs", "the inputs", fact, [Remedy({"scale": True})])
     if _hidden(own) or own.task.output != "linear":
-        fact = "from this start, every way leads down into a dip that is not the lowest"
+        fact = "from this start it gets stuck, and from another it does not"
         yield _suspect("local-minimum", "the starting weights", fact, _STARTS)
 
 
-def _too_small(own: History) -> Iterator[Suspect]:
-    hidden, task = _hidden(own), own.task
-    fact = "it has too few units to bend as the data does"
-    if not hidden:
-        shape = "line" if task.X.shape[1] <= 2 else "flat plane"
-        fact = f"with no hidden layer, each neuron draws one {shape}, and this data needs more"
-    widths = [[max(width, 2) * times for width in hidden or [2]] for times in (2, 8)]
-    shapes = [shape for shape in widths if max(shape) <= 128] + (
-        [[24, 24]] if len(hidden) < 2 else []
+def _never_settles(own: History) -> Suspect:
+    fact = (
+        "it corrects each mistake in full, so unless a line gets every row right it never settles"
     )
-    by_descent = _free_output(own) if task.counts_mistakes else {}
-    remedies = [Remedy(network={"hidden": shape} | by_descent) for shape in shapes]
-    if by_descent:  # the perceptron rule's rate and length mean nothing to gradient descent
-        remedies = [remedy | Remedy({"lr": 0.05, "epochs": 500}) for remedy in remedies]
-    yield _suspect("too-small", "the network", fact, remedies)
+    return _suspect("learning-rate-high", "the perceptron rule", fact, [_by_descent(own)])
+
+
+def _too_small(own: History) -> Suspect:
+    hidden, fact = _hidden(own), "it has too few units to bend as the data does"
+    if not hidden:
+        shape = "line" if own.task.X.shape[1] <= 2 else "flat plane"
+        fact = f"with no hidden layer, each neuron draws one {shape}, and this data needs more"
+    wider = [[max(width, 2) * times for width in hidden or [2]] for times in (2, 8)]
+    shapes = [shape for shape in wider if max(shape) <= 128] + [_ROOMY] * (len(hidden) < 2)
+    training = _by_descent(own) if own.task.counts_mistakes else Remedy()
+    remedies = [Remedy(network={"hidden": shape}) | training for shape in shapes]
+    return _suspect("too-small", "the network", fact, remedies)
+
+
+def _by_descent(own: History) -> Remedy:
+    """Gradient descent in place of the perceptron rule, whose rate and length mean nothing to it."""
+    usual = {"lr": Options.lr, "epochs": Options.epochs}
+    changed = {
+        name: choice for name, choice in usual.items() if getattr(own.options, name) != choice
+    }
+    return Remedy(changed, _free_output(own))
 
 
 def _suspect(

@@ -22,7 +22,7 @@ WORST = -1.0  # the score of a run that diverged; an R² below it says nothing m
 # Work is counted in weights times rows, and never in seconds, so the answer is the same each time.
 _WORK_PER_UPDATE, _WORK_PER_ROW = 100_000, 150  # what these cost beside their weights
 _WORK_PER_ROW_BY_RULE = 10_000
-_LEAST_WORK, _MOST_WORK = 6e9, 1e11
+_LEAST_WORK, _MOST_WORK = 1e10, 1e11
 _TRIALS = 25  # between those limits, the budget is the work of so many runs like the user's
 
 _FEWEST_TO_HOLD_OUT = 20
@@ -58,7 +58,7 @@ class Trials:
     def __init__(self, own: History, effort: float, progress: bool | None) -> None:
         self.own = own
         self.done: dict[Remedy, History | None] = {}
-        self.left_out: list[Remedy] = []
+        self.left_out: dict[str, None] = {}
         work = _work(own.task, own.options)
         self._budget = effort * min(max(_TRIALS * work, _LEAST_WORK), _MOST_WORK)
         self.epochs = max(
@@ -70,12 +70,12 @@ class Trials:
 
     def run(self, remedy: Remedy) -> History | None:
         """The whole job with this change. None if the budget or the network does not allow it."""
-        if remedy not in self.done and remedy not in self.left_out:
+        if remedy not in self.done and str(remedy) not in self.left_out:
             task, options = self._job(remedy)
             validation = self.own.validation_task
             if validation is not None:
                 validation = _for_net(validation, task)
-            if self._pay(_work(task, options), remedy):
+            if self._pay(_work(task, options), str(remedy)):
                 try:
                     self.done[remedy] = fit_task(task, options, validation)
                 except DivergedError as error:
@@ -99,7 +99,8 @@ class Trials:
         epoch = 0
         for stop in sorted({math.ceil(share * options.epochs) for share in shares}):
             stretch = replace(options, epochs=stop - epoch)
-            if not self._pay(len(jobs) * _work(task.rows(jobs[0][2]), stretch), remedy):
+            work = len(jobs) * _work(task.rows(jobs[0][2]), stretch)
+            if not self._pay(work, "some cross-validation"):
                 return
             try:
                 for trainer in trainers:
@@ -116,7 +117,7 @@ class Trials:
         order = np.random.default_rng(0).permutation(len(self.own.task.X))
         if not can_hold_out(self.own.task):
             return [(order, order)]
-        parts = np.array_split(order, 5 if len(order) < 100 else 3)
+        parts = np.array_split(order, 5 if len(order) <= 300 else 3)
         return [
             (np.setdiff1d(order, part), part) for part in parts[: 1 if len(order) > 900 else None]
         ]
@@ -131,12 +132,12 @@ class Trials:
             task = replace(task, weights=1 / np.bincount(task.labels)[task.labels])
         return task, replace(own.options, **changes)
 
-    def _pay(self, work: float, remedy: Remedy) -> bool:
+    def _pay(self, work: float, name: str) -> bool:
         """No one trial may take so much that the others cannot run."""
         if work > min(self._budget - self._spent, self._budget / 3):
-            self.left_out.append(remedy)
+            self.left_out[name] = None
             return False
-        self.bar.show(int(100 * self._spent / self._budget), "diagnose", str(remedy))
+        self.bar.show(int(100 * self._spent / self._budget), "diagnose", name)
         self._spent += work
         return True
 
