@@ -13,13 +13,15 @@ from ...engine.ops import ADD
 from ...graph.text import printable
 from ...nn import Module, blueprint
 from ...nn.parameter import Parameter
+from ...tables import Array
+from ...training import History
 from ...training.predicting import outputs
 from ...training.scores import Scores, score
 from ...training.task import LOSSES, Task
 from . import data_checks, graph_checks, layer_checks
 from .evidence import Evidence, LayerEvidence
 from .finding import Finding
-from .remedy import layers_in
+from .remedy import copy_with, layers_in
 
 # A graph is built for as many rows as these many edges allow.
 _EDGES_FOR_A_GLANCE, _EDGES_FOR_A_SEARCH = 6_000, 200_000
@@ -70,6 +72,16 @@ def examine_network(task: Task, backend: str = "auto") -> Iterator[Finding]:
     yield from faults_with_data(evidence, task, scores)
 
 
+def examine_run(run: History, weights: Array) -> list[Finding]:
+    """What a copy of a run's network shows with these weights, in the units of its training."""
+    net: Any = copy_with(run.net, weights)
+    task = replace(run.task, net=net)
+    if run.scaling:
+        net = net if net.is_as_drawn() else copy_with(net, run.scaling.unfold(weights))
+        task = replace(run.scaling.of_task(task), net=net, loss=task.loss)
+    return list(examine_network(task, run.measuring_backend))
+
+
 def faults_in_graph(evidence: Evidence, names: Mapping[Value, str]) -> Iterator[Finding]:
     """Mistakes in the code that built a graph, which are wrong however well it does."""
     yield from graph_checks.double_softmax(evidence)
@@ -98,6 +110,7 @@ def faults_in_layers(evidence: Evidence, error: float) -> Iterator[Finding]:
             yield from layer_checks.dead_relu(layer, has_learnt)
         if not has_learnt:
             yield from layer_checks.saturated(layer)
+    yield from layer_checks.flat_activation(evidence)
     if not has_learnt:
         yield from layer_checks.vanishing_gradient(evidence)
 

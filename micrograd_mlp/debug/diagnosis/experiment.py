@@ -8,16 +8,20 @@ the suspects are tried in turn, and then in pairs, until one closes most of the 
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
 from itertools import combinations
+from operator import or_
 
-from ...training import History
+from ...tables import Array
 from . import data_checks
-from .examination import examine_network
+from .examination import examine_run
 from .finding import Finding, listing
 from .remedy import Remedy
 from .suspects import Suspect, best_effort, suspects
 from .trials import Trials, can_hold_out, score_of
 from .wording import as_score, proven
+
+type Cure = dict[Suspect, Remedy]
 
 WORTHWHILE = 0.02  # a gain of two points
 _MOST_OF_THE_GAP = 0.75
@@ -40,45 +44,52 @@ class Experiment:
 
     def causes(self) -> list[Finding]:
         """What a trial shows to be the cause, and then its symptoms."""
-        if not self.has_room:
-            return []
         listed = suspects(self.own)
-        best: dict[Suspect, Remedy] = {}
-        for suspect in listed:
-            best[suspect] = remedy = self._best_of(suspect.remedies)
-            if self._cures(remedy, [suspect]):
-                return self._report([suspect], remedy)
-
-        promising = sorted(listed, key=lambda s: (not s.stands_out, self._shortfall(best[s])))
-        for first, second in combinations(promising, 2):
-            if not best[first].overlaps(best[second]):
-                remedy = self._best_of([best[first] | other for other in second.remedies])
-                if self._cures(remedy, [first, second]):
-                    return self._report(_cause_first([first, second]), remedy)
-
-        helpful = [s for s in listed if self._gain(best[s]) > (self.goal - self.score) / 2]
-        for suspect in helpful:
-            if self._gain(best[suspect]) > WORTHWHILE and self._is_no_memorising(
-                best[suspect], [suspect]
-            ):
-                return self._report([suspect], best[suspect])
-        return []
+        cure = self._search(listed) if self.has_room else self._small_gain(listed)
+        return self._report(cure) if cure else []
 
     def what_was_tried(self) -> str:
         """For a search that found no cause."""
-        rows = "held-out rows" if can_hold_out(self.own.task) else "the same rows"
-        other = "a roomy network" if self.reference.network else "the same network"
         if math.isinf(self.attainable):
-            return ""
+            return "No cause was found."
+        own = self.own
+        rows = "held-out rows" if can_hold_out(own.task) else "the same rows"
         measured = (
-            f"{other} with sound settings reaches {as_score(self.own, self.attainable)} on {rows}, "
-            f"and yours {as_score(self.own, self.score)} on its training rows"
+            f"{'a roomy' if self.reference.network else 'the same'} network with sound settings "
+            f"reaches {as_score(own, self.attainable)} on {rows}, and yours "
+            f"{as_score(own, self.score)} on its training rows"
         )
-        if not self.has_room:
-            return f"Nothing that was tried helps: {measured}. What is left looks like noise."
-        tried = listing([str(remedy) for remedy in self.trials.done], 12)
-        together = self.reference.code(self.own)
-        return f"Nothing that was tried helps: {tried}. But {measured}: {together}."
+        if self.has_room:
+            tried = listing(list(map(str, self.trials.done)), 12)
+            return f"Tried in vain: {tried}. But {measured}: {self.reference.code(own)}."
+        if self.reference.network and self.attainable > (own.scores.baseline or 0.0) + 0.1:
+            return f"Nothing looks wrong. What is left seems to be noise: when tried, {measured}."
+        return f"Nothing that was tried helps: {measured}."
+
+    def _search(self, listed: list[Suspect]) -> Cure:
+        best: Cure = {}
+        for suspect in listed:
+            best |= (cure := self._best_with({}, suspect))
+            if self._works(cure):
+                return cure
+        for *others, last in _groups(sorted(listed, key=lambda s: self._shortfall({s: best[s]}))):
+            if not any(best[a].overlaps(best[b]) for a, b in combinations([*others, last], 2)):
+                cure = self._best_with({suspect: best[suspect] for suspect in others}, last)
+                if self._works(cure):
+                    return self._smallest(cure)
+        halfway = self.score + max((self.goal - self.score) / 2, WORTHWHILE)
+        return next((c for c in ({s: best[s]} for s in listed) if self._works(c, halfway)), {})
+
+    def _small_gain(self, listed: list[Suspect]) -> Cure:
+        """A gain within the doubt counts if it holds row by row, with both runs cross-validated."""
+        may_be_too_small = self.attainable > self.score + WORTHWHILE
+        for suspect in listed:
+            is_likely = suspect.stands_out or (may_be_too_small and suspect.adds_units)
+            if is_likely and self._works(cure := self._best_with({}, suspect)):
+                runs = [self.trials.held_out(remedy) for remedy in (cure[suspect], Remedy())]
+                if any(is_a_gain(new - old, 1) for (_, new), (_, old) in zip(*runs, strict=False)):
+                    return cure
+        return {}
 
     def _held_out_score(self, remedy: Remedy) -> tuple[float, float]:
         """The best along the way, and its standard error."""
@@ -86,50 +97,61 @@ class Experiment:
         for _, marks in self.trials.held_out(remedy, _LOOKS):
             declines = declines + 1 if marks.mean() < best - WORTHWHILE / 2 else 0
             if marks.mean() > best:
-                best, doubt = float(marks.mean()), float(marks.std() / math.sqrt(len(marks)))
+                best, doubt = float(marks.mean()), _standard_error(marks)
             if best >= 1 - WORTHWHILE / 2 or declines == 2:
                 break
         return best, doubt if can_hold_out(self.own.task) else 0.0
 
-    def _best_of(self, remedies: Sequence[Remedy]) -> Remedy:
-        """The first that does as well as can be, or else the one that comes nearest."""
-        for remedy in remedies:
-            if self.score + self._gain(remedy) >= max(self.goal, self.attainable - WORTHWHILE):
-                return remedy
-        return min(remedies, key=self._shortfall)
+    def _best_with(self, others: Cure, suspect: Suspect) -> Cure:
+        """Its first remedy that does as well as can be, or else the one that comes nearest."""
+        cures = [others | {suspect: remedy} for remedy in suspect.remedies]
+        for cure in cures:
+            if self._score_with(cure) >= max(self.goal, self.attainable - WORTHWHILE):
+                return cure
+        return min(cures, key=self._shortfall)
 
-    def _gain(self, remedy: Remedy) -> float:
-        trial = self.trials.run(remedy)
-        return score_of(trial) - self.score if trial else -math.inf
+    def _smallest(self, cure: Cure) -> Cure:
+        for spare in list(cure):
+            rest = {suspect: remedy for suspect, remedy in cure.items() if suspect is not spare}
+            cure = rest if rest and self._works(rest) else cure
+        return cure
 
-    def _shortfall(self, remedy: Remedy) -> tuple[float, float]:
-        trial = self.trials.run(remedy)
-        return -self._gain(remedy), trial.final_loss if trial and not trial.divergence else math.inf
+    def _score_with(self, cure: Cure) -> float:
+        trial = self.trials.run(_together(cure))
+        return score_of(trial) if trial else -math.inf
 
-    def _cures(self, remedy: Remedy, accused: list[Suspect]) -> bool:
-        reaches_goal = self.score + self._gain(remedy) >= self.goal
-        return reaches_goal and self._is_no_memorising(remedy, accused)
+    def _shortfall(self, cure: Cure) -> tuple[float, float]:
+        trial = self.trials.run(_together(cure))
+        loss = trial.final_loss if trial and not trial.divergence else math.inf
+        return -self._score_with(cure), loss
 
-    def _is_no_memorising(self, remedy: Remedy, accused: list[Suspect]) -> bool:
+    def _works(self, cure: Cure, goal: float | None = None) -> bool:
         """More units have to do better on rows that they were not shown, too."""
-        if can_hold_out(self.own.task) and any(s.finding.kind == "too-small" for s in accused):
-            return self._held_out_score(remedy)[0] > self.score + WORTHWHILE
+        if self._score_with(cure) < (self.goal if goal is None else goal):
+            return False
+        if can_hold_out(self.own.task) and any(suspect.adds_units for suspect in cure):
+            return self._held_out_score(_together(cure))[0] > self.score + WORTHWHILE
         return True
 
-    def _report(self, accused: list[Suspect], remedy: Remedy) -> list[Finding]:
-        trial = self.trials.done[remedy]
+    def _report(self, cure: Cure) -> list[Finding]:
+        own, remedy = self.own, _together(cure)
+        trial = self.trials.run(remedy)
         assert trial is not None
-        causes = [proven(suspect.finding, self.own, remedy, trial) for suspect in accused]
-        return [*causes, *self._symptoms(causes, trial)]
+        # A larger network may need other settings too, but its size is the cause.
+        accused = sorted(cure, key=lambda s: (not s.stands_out, not s.adds_units))
+        causes = [proven(suspect.finding, own, remedy, trial) for suspect in accused]
+        # A symptom is what is wrong with the trained network, and not with the trial's.
+        seen = [] if own.divergence else examine_run(own, own.weights)
+        known = [*causes, *examine_run(trial, trial.weights)] if seen else []
+        symptoms = [f for f in seen if f.kind not in {other.kind for other in known}]
+        return causes + [
+            replace(f, advice="the remedy above, as this is a symptom") for f in symptoms
+        ]
 
-    def _symptoms(self, causes: list[Finding], trial: History) -> Iterator[Finding]:
-        """What is wrong with the trained network, and not with the trial's."""
-        own, backend = self.own, self.own.measuring_backend
-        seen = [] if own.divergence else list(examine_network(own.task, backend))
-        if seen := [f for f in seen if f.kind not in {cause.kind for cause in causes}]:
-            lasting = {finding.kind for finding in examine_network(trial.task, backend)}
-            advice = "the remedy above, as this is a symptom"
-            yield from (replace(f, advice=advice) for f in seen if f.kind not in lasting)
+
+def is_a_gain(gains: Array, errors: float) -> bool:
+    """Whether these rows gain over two points, and over so many standard errors, on average."""
+    return bool(gains.mean() > max(WORTHWHILE, errors * _standard_error(gains)))
 
 
 def one_answer(trials: Trials) -> Iterator[Finding]:
@@ -147,6 +169,18 @@ def one_answer(trials: Trials) -> Iterator[Finding]:
             yield proven(finding, trials.own, remedy, trial, proof)
 
 
-def _cause_first(pair: list[Suspect]) -> list[Suspect]:
-    """A larger network may need other settings too, but its size is the cause."""
-    return sorted(pair, key=lambda s: (not s.stands_out, s.finding.kind != "too-small"))
+def _groups(listed: list[Suspect]) -> list[Sequence[Suspect]]:
+    """Pairs, beginning with those that stand out; and all of those with one more."""
+    odd = [suspect for suspect in listed if suspect.stands_out]
+    rest = [suspect for suspect in listed if not suspect.stands_out]
+    all_odd = [[*odd, other] for other in reversed(rest)] if len(odd) > 1 else []
+    pairs = [pair for pair in combinations(odd + rest, 2) if not pair[1].stands_out]
+    return [*combinations(odd, 2), *all_odd, *pairs]
+
+
+def _together(cure: Cure) -> Remedy:
+    return reduce(or_, cure.values())
+
+
+def _standard_error(marks: Array) -> float:
+    return float(marks.std() / math.sqrt(len(marks)))

@@ -68,16 +68,24 @@ def saturated(layer: LayerEvidence) -> Iterator[Finding]:
         )
 
 
+def flat_activation(evidence: Evidence) -> Iterator[Finding]:
+    """A step before the output, or a user's function that a gradient enters and never leaves."""
+    for layer in reversed(evidence.layers):
+        is_flat = layer.kind in ("step", "sign") and layer.feeds_a_layer
+        if layer.kind == "custom" and not evidence.gradient_size(layer):
+            outputs = (
+                f.output for one in layer.passes for f in one.firings if f.output is not None
+            )
+            is_flat = any(map(evidence.gradient.get, outputs))
+        if is_flat:
+            fact = "its activation has a slope of 0, so no gradient gets back through it"
+            yield Finding("vanishing-gradient", layer.where, fact, "sigmoid, tanh or relu")
+            return
+
+
 def vanishing_gradient(evidence: Evidence) -> Iterator[Finding]:
     layers = evidence.layers
-    if steps := [layer for layer in layers if layer.kind in ("step", "sign") and len(layers) > 1]:
-        yield Finding(
-            "vanishing-gradient",
-            steps[-1].where,
-            "a step has a slope of 0, so no gradient gets back through it",
-            "sigmoid, tanh or relu",
-        )
-    if steps or len(layers) < 3:
+    if len(layers) < 3:
         return
     first, last = evidence.gradient_size(layers[0]), evidence.gradient_size(layers[-1])
     if 0 < first < _VANISHED * last:

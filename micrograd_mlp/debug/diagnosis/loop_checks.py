@@ -52,7 +52,7 @@ def _reuses_a_graph(loop: LoopHistory) -> bool:
     """A Value shows its age. A plain number can only stay the same, while the weights do not."""
     if loop.watched[-1].gradient is not None:
         return loop.epochs > 1 and all(epoch.reused_a_graph for epoch in loop.watched[1:])
-    has_moved_far = abs(loop.weights - loop.start).max() > 1e-6
+    has_moved_far = not np.allclose(loop.start, loop.weights, rtol=0, atol=1e-6)
     return loop.epochs > 2 and len(set(loop.loss)) == 1 and loop.loss[0] != 0 and has_moved_far
 
 

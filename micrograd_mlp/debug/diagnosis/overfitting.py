@@ -1,6 +1,5 @@
 """A run overfits if holding it back does better on rows that it was not shown."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from ...tables import Array
 from ...training import History
 from ...training.predicting import outputs
-from .experiment import WORTHWHILE
+from .experiment import WORTHWHILE, is_a_gain
 from .finding import Finding
 from .remedy import Remedy
 from .trials import Trials, can_hold_out, marks, score_of
@@ -30,10 +29,9 @@ def overfitting(trials: Trials) -> Iterator[Finding]:
     if not (since or has_gap):
         return
     for remedy, theirs in attempts:
-        gains = theirs - yours
         # One of several tries may win on a few rows by chance, unless both signs speak for it.
-        doubt = (1 if since and has_gap else 2.5) * gains.std() / math.sqrt(len(gains))
-        trial = trials.run(remedy) if gains.mean() > max(WORTHWHILE, doubt) else None
+        wins = is_a_gain(theirs - yours, errors=1 if since and has_gap else 2.5)
+        trial = trials.run(remedy) if wins else None
         # If the remedy fits the training rows just as well, no noise was being learnt.
         if trial and (since or score_of(trial) < score_of(own) - WORTHWHILE):
             when = f", and their loss has risen since epoch {since:,}" if since else ""

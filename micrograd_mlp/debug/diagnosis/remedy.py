@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any, Self
 
-from ...nn import MLP, Layer, Module, Network, Neuron
+from ...nn import MLP, Activation, Layer, Module, Network, Neuron
 from ...nn.vectors import ParameterVector
 from ...tables import Array
 from ...training import History
@@ -35,8 +35,7 @@ class Remedy:
         return hash(str(self))
 
     def __str__(self) -> str:
-        changes = self.network | self.options
-        return " and ".join(f"{name}={_typed(choice)}" for name, choice in changes.items())
+        return " and ".join(filter(None, [_keywords(self.network), _keywords(self.options)]))
 
     def start(self, history: History) -> Module:
         """A new network with these changes, and else as it was when that run began."""
@@ -94,7 +93,7 @@ def copy_with(net: Module, weights: Array) -> Module:
 
 def layers_in(net: Network) -> list[Any]:
     """What can be called as a layer. A lone neuron is its own."""
-    assert isinstance(net, (MLP, Layer, Neuron))
+    assert isinstance(net, (MLP, Activation, Layer, Neuron))
     return net.layers if isinstance(net, MLP) else [net]
 
 
@@ -114,4 +113,6 @@ def _typed(choice: Any) -> str:
         return f"{choice:g}"
     if getattr(choice, "function", None):  # an activation of the user's
         return str(choice.name)
-    return repr(choice.name if hasattr(choice, "alpha") and choice == choice.name else choice)
+    if isinstance(choice, Activation) and choice != choice.name:
+        return f"Activation({choice.name!r}, alpha={choice.alpha:g})"
+    return repr(choice.name if isinstance(choice, Activation) else choice)

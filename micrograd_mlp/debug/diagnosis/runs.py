@@ -12,7 +12,7 @@ from ...training import History
 from ...training.not_finite import first_not_finite
 from . import graph_checks, loop_checks
 from .evidence import Evidence
-from .examination import examine_network, faults_in_graph, parameter_names
+from .examination import examine_run, faults_in_graph, parameter_names
 from .experiment import WORTHWHILE, Experiment, one_answer
 from .finding import Finding, Findings, listing
 from .overfitting import overfitting
@@ -115,9 +115,7 @@ def _by_trials(trials: Trials, history: History) -> Findings:
     if findings := experiment.causes() or [*overfitting(trials), *one_answer(trials)]:
         return Findings(findings)
     is_poor = score_of(own) < (own.scores.baseline or 0.0) - WORTHWHILE
-    seen = (
-        examine_network(own.task, own.measuring_backend) if experiment.has_room or is_poor else []
-    )
+    seen = examine_run(own, own.weights) if experiment.has_room or is_poor else []
     return Findings(seen, experiment.what_was_tried())
 
 
@@ -129,7 +127,7 @@ def _faults_of_code(history: History, own: History) -> Iterator[Finding]:
     elif graph is not None and isinstance(own, LoopHistory):
         yield from faults_in_graph(Evidence(graph), parameter_names(history.task))
     elif own.options.backend != "auto":
-        yield from (f for f in examine_network(own.task, "compiled") if f.kind in _FAULTS_OF_CODE)
+        yield from (f for f in examine_run(own, own.weights) if f.kind in _FAULTS_OF_CODE)
 
 
 def _no_rate_can_help(graph: Value, own: History) -> bool:

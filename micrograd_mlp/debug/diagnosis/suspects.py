@@ -6,19 +6,20 @@ points to comes first, then settings far from the usual, and only then those two
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
 from ... import optim
-from ...nn import blueprint
+from ...nn import MLP, Layer, Neuron, Perceptron
+from ...nn.mlp import is_standard
 from ...training import History
 from ...training.options import Options
 from . import data_checks
-from .examination import examine_network
+from .examination import examine_run
 from .finding import Finding
 from .record import has_grown
-from .remedy import Remedy, copy_with, has_biases
+from .remedy import Remedy, has_biases
 
 _RATES = (1e-4, 1e-3, 0.01, 0.05, 0.2, 0.5, 2.0, 5.0)
 _EPOCHS = (50, 500, 2000, 5000)
@@ -38,10 +39,14 @@ class Suspect:
     stands_out: bool = False
     """Whether anything speaks for it before the trial."""
 
+    @property
+    def adds_units(self) -> bool:
+        return self.finding.kind == "too-small"
+
 
 def suspects(own: History) -> list[Suspect]:
     """Every suspect that applies to this run."""
-    is_ours = blueprint(own.net) is not None
+    is_ours = _can_be_rebuilt(own)
     longer, higher, lower = _too_few_epochs(own), _rate_too_low(own), _rate_too_high(own)
     speeds = [higher, longer] if _slowness(own) > _shortness(own) else [longer, higher]
     settings = [*_penalised(own), lower, *speeds]
@@ -60,10 +65,10 @@ def suspects(own: History) -> list[Suspect]:
 def best_effort(own: History) -> Remedy:
     """A roomy network with sound settings, which shows how much there is to learn in the data."""
     batches = math.ceil(len(own.task.X) / 256)
-    options: dict[str, Any] = {"optimizer": "adam", "lr": 0.02, "epochs": max(1000 // batches, 10)}
-    options |= {"batch_size": 256 if batches > 1 else None, "reduction": "mean", "patience": None}
-    options |= dict.fromkeys(_penalties(own), 0.0)
-    if blueprint(own.net) is None:
+    epochs, batch_size = max(1000 // batches, 10), 256 if batches > 1 else None
+    options = _changes(own, optimizer="adam", lr=0.02, batch_size=batch_size) | {"epochs": epochs}
+    options |= _changes(own, reduction="mean", patience=None, weight_decay=0.0, l1=0.0, l2=0.0)
+    if not _can_be_rebuilt(own):
         return Remedy(options)
     hidden = _hidden(own)
     roomy = hidden if 2 <= len(hidden) <= 4 and min(hidden) > _ROOMY[0] else _ROOMY
@@ -82,16 +87,8 @@ def _usual_rate(own: History) -> float:
 
 def _seen_at_the_start(own: History) -> Iterator[Suspect]:
     """What is wrong before the first update is no symptom of training."""
-    net: Any = copy_with(own.net, own.start)
-    task = replace(own.task, net=net)
-    if own.scaling:
-        task = replace(own.scaling.of_task(task), loss=task.loss)
-        task = (
-            task
-            if net.is_as_drawn()
-            else replace(task, net=copy_with(net, own.scaling.unfold(own.start)))
-        )
-    hidden, scaled = _hidden(own), [Remedy({"scale": True})]
+    hidden, task = _hidden(own), own.task
+    scaled = [Remedy({"scale": True}) | _by_descent(own)]
     other = [{"activation": "leaky_relu"}] if hidden else []
     changes: dict[str, list[dict[str, Any]]] = {
         "unreachable-targets": [{"output": "linear"}],
@@ -105,15 +102,14 @@ def _seen_at_the_start(own: History) -> Iterator[Suspect]:
         ],
         "saturated": [{"seed": 1}, {"seed": 2}, {"hidden": hidden}],
         "vanishing-gradient": [
-            {"activation": "tanh"},
+            {"activation": "tanh"} if hidden else {"output": "tanh"},
             {"hidden": hidden, "activation": "relu"},
             {"hidden": hidden[:2], "activation": "tanh"},
         ],
     }
-    found = {f.kind: f for f in reversed(list(examine_network(task, own.measuring_backend)))}
-    for kind, finding in reversed(found.items()):
-        remedies = [Remedy(network=change) for change in changes.get(kind, [])]
-        yield Suspect(finding, scaled if kind.startswith("unscaled") else remedies, True)
+    for finding in examine_run(own, own.start):
+        remedies = [Remedy(network=change) for change in changes.pop(finding.kind, [])]
+        yield Suspect(finding, scaled if finding.kind.startswith("unscaled") else remedies, True)
 
 
 def _no_bias(own: History) -> Iterator[Suspect]:
@@ -192,18 +188,19 @@ def _too_small(own: History) -> Suspect:
         fact = f"with no hidden layer, each neuron draws one {shape}, and this data needs more"
     wider = [[max(width, 2) * times for width in hidden or [2]] for times in (2, 8)]
     shapes = [shape for shape in wider if max(shape) <= 128] + [_ROOMY] * (len(hidden) < 2)
-    training = _by_descent(own) if own.task.counts_mistakes else Remedy()
-    remedies = [Remedy(network={"hidden": shape}) | training for shape in shapes]
+    remedies = [Remedy(network={"hidden": shape}) | _by_descent(own) for shape in shapes]
     return _suspect("too-small", "the network", fact, remedies)
 
 
 def _by_descent(own: History) -> Remedy:
-    """Gradient descent in place of the perceptron rule, whose rate and length mean nothing to it."""
-    usual = {"lr": Options.lr, "epochs": Options.epochs}
-    changed = {
-        name: choice for name, choice in usual.items() if getattr(own.options, name) != choice
-    }
-    return Remedy(changed, _free_output(own))
+    """Gradient descent as `fit` has it by default, if the run was by the perceptron rule."""
+    if not own.task.counts_mistakes:
+        return Remedy()
+    return Remedy(_changes(own, lr=Options.lr, epochs=Options.epochs), _free_output(own))
+
+
+def _changes(own: History, **options: object) -> dict[str, Any]:
+    return {name: new for name, new in options.items() if getattr(own.options, name) != new}
 
 
 def _suspect(
@@ -219,6 +216,11 @@ def _each(option: str, choices: list[Any]) -> list[Remedy]:
 def _penalties(own: History) -> dict[str, float]:
     sizes = {name: getattr(own.options, name) for name in ("weight_decay", "l1", "l2")}
     return {name: size for name, size in sizes.items() if size}
+
+
+def _can_be_rebuilt(own: History) -> bool:
+    """Of any other Module, only the settings can be changed."""
+    return type(own.net) in (Neuron, Layer, Perceptron, MLP) and is_standard(own.net)
 
 
 def _hidden(own: History) -> list[int]:

@@ -158,4 +158,7 @@ def _for_net(validation: Task, task: Task) -> Task:
 
 
 def _weighted(each: Array, weights: Array) -> Array:
-    return np.asarray(each * weights / (weights.mean() or 1))
+    """Marks whose plain mean and spread are the weighted ones of `each`."""
+    shares = weights / (weights.mean() or 1)
+    mean = (each * shares).mean()
+    return np.asarray(mean + (each - mean) * shares)
