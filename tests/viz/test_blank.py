@@ -113,12 +113,15 @@ def test_a_sheet_that_would_lack_a_given_is_refused():
         (xor_loss(net), "auto", "the samples"),
         (net([1, 2]), "layer", "the weights"),
         (wide([1] * 40), "auto", "the weights"),
+        (losses.cross_entropy([2 * y for y in network(2, 3)([1, 2])], 0), "neuron", "how loss"),
         (net([1, 2]) + penalty, "neuron", "how out is computed"),
         (net([Value(1.0).exp(), 2]), "matrix", "how x1 is computed"),
         (sum(Value(1.0).sin() for _ in range(200)), "auto", "a part of the graph"),
     ):
         with pytest.raises(ValueError, match=f"could not be solved.*{missing}"):
             draw(result, level, blank="all", names={})
+    for output in ("linear", "softmax"):
+        draw(losses.cross_entropy(network(2, 3, output=output)([1, 2]), 0), "neuron", blank="all")
     assert draw(net([1, 2]) + penalty, blank="all").level == "scalar"
 
 

@@ -13,6 +13,7 @@ from support import need, need_program
 from micrograd_mlp import Value
 from micrograd_mlp.viz import draw
 from micrograd_mlp.viz.diagram.marks import Drawing, Part, Rect, Run, Text
+from micrograd_mlp.viz.diagram.render import png_pdf
 from micrograd_mlp.viz.diagram.render.png_pdf import to_pdf, to_png
 
 LABELS = [
@@ -102,13 +103,18 @@ def test_a_notebook_gets_a_png_and_a_pdf_for_its_exports_if_there_is_matplotlib(
     assert picture.svg in bundle["text/html"]
     assert b64decode(bundle["image/png"]).startswith(b"\x89PNG")
     assert b64decode(bundle["application/pdf"]).startswith(b"%PDF")
+    huge = picture.with_drawing(picture.drawing._replace(bounds=Rect(0, 0, 50_000, 50_000)))
+    assert len(huge._repr_mimebundle_()["application/pdf"]) < 50_000
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     assert list(picture._repr_mimebundle_()) == ["text/html"]
 
 
 @pytest.mark.parametrize("anchor", ["start", "middle", "end"])
 @pytest.mark.parametrize("kind", ["png", "pdf"])
-def test_text_in_several_runs_is_set_as_it_would_be_in_one(kind, anchor):
+@pytest.mark.parametrize("room", [200, 60])
+def test_text_in_several_runs_is_set_as_it_would_be_in_one(monkeypatch, kind, anchor, room):
+    monkeypatch.setattr(png_pdf, "width_of", lambda runs: room)  # 60 is too little for this font
+
     def inked_columns(*runs):
         text = Text(150, 20, list(map(Run, runs)), anchor)
         drawing = Drawing(Rect(0, 0, 300, 40), [Part("text", [text])], "")
@@ -124,7 +130,7 @@ def test_text_in_several_runs_is_set_as_it_would_be_in_one(kind, anchor):
     first, last = inked_columns("H ", "= 10", " ", "+ H")
     assert (first, last) == pytest.approx(inked_columns("H = 10 + H"), abs=1)
     at = {"start": first, "middle": (first + last) / 2, "end": last}[anchor]
-    assert at == pytest.approx(150, abs=2.5) and last - first > 55
+    assert at == pytest.approx(150, abs=2.5) and 55 < last - first < room + 1
 
 
 def test_threads_save_the_same_png_and_change_no_global_setting():

@@ -70,9 +70,7 @@ def draw(
     if names is not None and not isinstance(names, Mapping):
         raise TypeError(f"names must be a dict from Values to names, but got {describe(names)}")
 
-    notes: list[tuple[Any, str]] = (
-        list(mark.items()) if isinstance(mark, Mapping) else [] if mark is None else [(mark, "")]
-    )
+    notes = _notes(mark)
     numbers = Numbers(int(digits), blank, grads is None or grads, {id(v): n for v, n in notes})
     chooser = Chooser(numbers, direction, handwriting, names or {})
 
@@ -122,6 +120,13 @@ def draw_midway(
 def _one_of(name: str, given: object, choices: tuple[str | None, ...]) -> None:
     if given not in choices:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {given!r}")
+
+
+def _notes(mark: object) -> list[tuple[Any, str]]:
+    """Each marked Value with its note. It is no dict, as a student's Value may have no hash."""
+    if isinstance(mark, Mapping):
+        return list(mark.items())
+    return [] if mark is None else [(mark, "")]
 
 
 def _results(what: Any) -> list[Any]:

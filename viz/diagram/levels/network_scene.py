@@ -4,9 +4,10 @@ import math
 from collections.abc import Mapping, Sequence
 
 from micrograd_mlp.engine import Value
+from micrograd_mlp.engine.functions import softmax_parts
 from micrograd_mlp.engine.ops import ADD
 from micrograd_mlp.graph.formulas import Formula, atom, formula
-from micrograd_mlp.graph.loss import loss_in
+from micrograd_mlp.graph.loss import LossInGraph, loss_in
 from micrograd_mlp.graph.network import (
     Input,
     LayerInGraph,
@@ -17,7 +18,7 @@ from micrograd_mlp.graph.network import (
 from micrograd_mlp.graph.text import MINUS, printable
 from micrograd_mlp.losses import loss_of
 from micrograd_mlp.nn.module import made_unique
-from micrograd_mlp.nn.tags import LayerTag
+from micrograd_mlp.nn.tags import LayerTag, sum_behind
 
 from ..scene import Box, Place, Row, Scene, place_of
 from .graph import CHANGED_SINCE, Graph
@@ -115,7 +116,7 @@ class NetworkScene:
         loss = loss_in(losses[0]) if losses else None
         if self.network.samples == 1 and len(within) <= _LONGEST_FORMULA and self.level == "neuron":
             box.formula = self._formula(result, result.out, set(within), box).text
-        elif losses != [result]:
+        elif losses != [result] or not self._is_fed_directly(loss):
             self.scene.omits = f"how {box.name} is computed"
         if len(losses) > 1 and loss and len({tag.name for tag in map(loss_of, losses) if tag}) == 1:
             box.rows.append(Row(loss.title))
@@ -128,6 +129,13 @@ class NetworkScene:
             sums = [v for v in within if v.op is ADD and any(map(loss_of, v.inputs))]
             for label, values in (("this row", losses), ("sum so far", sums)):
                 self._add_shared_row(box, label, [v for v in values if v is not result])
+
+    def _is_fed_directly(self, loss: LossInGraph | None) -> bool:
+        """Whether the loss was given the network's own outputs, with no operation in between."""
+        outputs = loss.outputs if loss else ()
+        if loss and loss.name == "cross_entropy" and (parts := softmax_parts(outputs[0])):
+            outputs = [shifted.inputs[0] for shifted in parts.logits]
+        return all(v in self.network.unit_of or sum_behind(v) is not None for v in outputs)
 
     def _add_shared_row(self, box: Box, label: str, values: Sequence[Value]) -> None:
         """For the debugger, which writes each of these Values there in turn."""

@@ -5,19 +5,23 @@ from importlib.util import find_spec
 
 from micrograd_mlp.graph.markup import Markup, markup
 
-from ..marks import Drawing
+from ..marks import Drawing, Part, Rect, Run, Text
 
 _MOST_MARKS_EXPORTED, _MOST_PIXELS_EXPORTED = 3_000, 6e6  # beyond these it would take seconds
+_HINT = Text(10, 20, [Run('This picture is too large for an export: use .save("picture.pdf").')])
+_TOO_LARGE = Drawing(Rect(0, 0, 460, 40), [Part("hint", [_HINT])], "")
 
 
 def for_a_notebook(drawing: Drawing, svg: Markup) -> dict[str, str]:
     """HTML to show, and PNG and PDF for exports, where there is matplotlib to make them."""
     bundle: dict[str, str] = {"text/html": _html(drawing, svg)}
-    marks = sum(len(part.marks) for part in drawing.parts)
-    area = drawing.bounds.width * drawing.bounds.height
-    if marks <= _MOST_MARKS_EXPORTED and area <= _MOST_PIXELS_EXPORTED and find_spec("matplotlib"):
+    if find_spec("matplotlib"):
         from .png_pdf import to_pdf, to_png
 
+        marks = sum(len(part.marks) for part in drawing.parts)
+        area = drawing.bounds.width * drawing.bounds.height
+        if marks > _MOST_MARKS_EXPORTED or area > _MOST_PIXELS_EXPORTED:
+            drawing = _TOO_LARGE
         bundle["image/png"] = b64encode(to_png(drawing)).decode()
         bundle["application/pdf"] = b64encode(to_pdf([drawing])).decode()  # or Inkscape is needed
     return bundle
