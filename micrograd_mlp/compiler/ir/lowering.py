@@ -10,7 +10,7 @@ from functools import lru_cache, partial, reduce
 from typing import Any
 
 from ...engine.op import Op
-from ...engine.ops import ADD, MUL
+from ...engine.ops import ADD, MUL, RELU
 from ...engine.shares import shares_over
 from ..fallback import TraceError
 from .program import Instruction, Program
@@ -122,6 +122,8 @@ def _share(
     operand = line.operands[index]
     if line.kind == "apply":
         *held, out = [Symbol(lowered[x]) for x in (*line.operands, line)]
+        if line.detail is RELU:  # its result tells as much, so its operand need not be kept
+            held = [out]
         with _blaming(f"the op {line.detail.name}"):
             gained = shares_over(SYMBOLS, line.detail, held, out, Symbol(upstream), [index])
             if not gained:

@@ -58,6 +58,11 @@ class Register:
             return self
         return self.shuffled([min(lane, self.lanes - 1) for lane in range(lanes)])
 
+    def filled(self, lanes: int) -> Register:
+        """With zeros in the lanes that it lacks."""
+        zeros = self.code.like(self, 0)
+        return self.shuffled([min(lane, self.lanes) for lane in range(lanes)], zeros)
+
     __add__, __radd__ = _arithmetic("fadd", "add")
     __sub__, __rsub__ = _arithmetic("fsub", "sub")
     __mul__, __rmul__ = _arithmetic("fmul", "mul")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import filterfalse
 from typing import Any
 
 from ...ir.program import ROW_SUMS, Instruction, Phase, Program
@@ -14,48 +15,63 @@ from .products import (
     multiply,
     one_element,
     put_rows_first,
-    sum_in_order,
-    sum_over_rows,
+    takes_odd_rows_apart,
 )
+from .sums import sum_in_order, sum_over_rows, sums_for
 from .threads import WEIGHTS_WORTH_SHARING, as_function
 
 _LONGEST_LOOP = 40  # instructions; more would run out of registers, and be slow to compile
+_MOST_RIDING = 3  # sums over rows for each element, that a loop computes on its way
 _WRITTEN_IN_PLACE = 16  # weights; a larger product is a function of its own
 
 
 def write_phase(frame: Frame, program: Program, phase: Phase) -> None:
     """Neighbours of one shape that work element by element share a loop, and stay in registers."""
-    tiled = [line for line in program.of_kind("outer") if is_tiled(line, frame.lanes)]
-    needed_rows_first = {line.operands[1] for line in tiled}
+    needed_rows_first = {
+        line.operands[1]
+        for line in program.of_kind("outer", "matmul")
+        if takes_odd_rows_apart(line, frame.layout.sizes)
+        or (line.kind == "outer" and is_tiled(line, frame.lanes))
+    }
     done: set[Instruction] = set()
-    for lines in _loops([line for line in program.instructions if line.phase is phase]):
+    for lines, sums in _loops([line for line in program.instructions if line.phase is phase]):
         done.update(lines)
-        if _is_elementwise(lines[0]):
-            _elementwise(frame, program, lines, done)
-        elif lines[0].operands and not lines[0].is_slice:
-            _instruction(frame, lines[0])
-        for line in lines:
-            if line in needed_rows_first:
-                put_rows_first(frame, line)
+        if _is_elementwise(first := lines[0]):
+            riders = [line for line in sums if _rides_with(frame, line, first)]
+            done.update(riders)
+            _elementwise(frame, program, lines, riders, done)
+        elif first.operands and not first.is_slice:
+            _instruction(frame, first)
+        for line in filter(needed_rows_first.__contains__, lines):
+            put_rows_first(frame, line)
+        for line in filterfalse(done.__contains__, sums):
+            _instruction(frame, line)
+            done.add(line)
+
+
+def _rides_with(frame: Frame, line: Instruction, first: Instruction) -> bool:
+    if frame.has_one_vector or is_tiled(line, frame.lanes) or not first.per_row:
+        return False
+    widths = [operand.width for operand in line.operands]
+    is_square = widths == [first.width] * 2 and first.width > 1  # it needs other elements too
+    return first.width in widths and line.width <= _MOST_RIDING * first.width and not is_square
 
 
 def _is_elementwise(line: Instruction) -> bool:
     return line.kind in ("apply", "spread") or is_shallow(line)
 
 
-def _loops(lines: list[Instruction]) -> Iterator[list[Instruction]]:
-    """The instructions that share each loop. No row needs a sum over rows, so those can wait."""
-    loop: list[Instruction] = []
-    sums: list[Instruction] = []
+def _loops(lines: list[Instruction]) -> list[tuple[list[Instruction], list[Instruction]]]:
+    """The instructions that share each loop, and the sums over rows among or after them."""
+    loops: list[tuple[list[Instruction], list[Instruction]]] = []
     for line in lines:
-        if line.kind in ROW_SUMS:
-            sums.append(line)
-        elif loop and _can_join(loop, line):
-            loop.append(line)
+        if line.kind in ROW_SUMS and loops:
+            loops[-1][1].append(line)
+        elif loops and _can_join(loops[-1][0], line):
+            loops[-1][0].append(line)
         else:
-            yield from filter(None, [loop, *([total] for total in sums)])
-            loop, sums = [line], []
-    yield from filter(None, [loop, *([total] for total in sums)])
+            loops.append(([line], []))
+    return loops
 
 
 def _can_join(loop: list[Instruction], line: Instruction) -> bool:
@@ -66,14 +82,18 @@ def _can_join(loop: list[Instruction], line: Instruction) -> bool:
 
 
 def _elementwise(
-    frame: Frame, program: Program, lines: list[Instruction], done: set[Instruction]
+    frame: Frame,
+    program: Program,
+    lines: list[Instruction],
+    riders: list[Instruction],
+    done: set[Instruction],
 ) -> None:
-    inside, ends = set(lines), program.ends
+    inside, ends, width = {*lines, *riders}, program.ends, lines[0].width
     kept = [line for line in lines if line in ends or not inside.issuperset(program.users[line])]
     spent = [
         operand
         for operand in dict.fromkeys(operand for line in lines for operand in line.operands)
-        if operand.phase is Phase.ROWS and operand.per_row and operand.width == lines[0].width
+        if operand.phase is Phase.ROWS and operand.per_row and operand.width == width
         if not (operand in inside or operand in ends or operand.is_slice)
         if all(user in done and not user.is_slice for user in program.users[operand])
         if not (is_shallow(lines[0]) and operand in lines[0].operands)
@@ -81,14 +101,26 @@ def _elementwise(
     for old, new in zip(spent, kept if lines[0].per_row else [], strict=False):
         frame.layout.reuse(old, new)
 
-    for element, row, lanes in _everywhere(frame, lines[0]):
-        read = partial(frame.read, element=element, row=row, lanes=lanes)
-        values = {
-            line: one_element(frame, line, element, row) for line in lines if is_shallow(line)
-        }
-        compute(lines, read if lines[0].per_row else along(frame, element, lanes), values)
-        for line in kept:
-            frame.write(line, element, row, values[line])
+    if not lines[0].per_row:
+        for element, lanes in frame.code.pieces(width, frame.lanes):
+            values = compute(lines, along(frame, element, lanes), {})
+            for line in kept:
+                frame.write(line, element, 0, values[line])
+        return
+    for element in frame.code.loop(0, width):
+        sums = [total for line in riders for total in sums_for(frame, line, width, element)]
+        for row in frame.vectors():
+            read = partial(frame.read, row=row, lanes=frame.lanes)
+            values = {
+                line: one_element(frame, line, element, row) for line in lines if is_shallow(line)
+            }
+            compute(lines, partial(read, element=element), values)
+            for total in sums:
+                total.add(values, row)
+            for line in kept:
+                frame.write(line, element, row, values[line])
+        for total in sums:
+            total.keep()
 
 
 def _everywhere(frame: Frame, line: Instruction) -> Iterator[tuple[Whole, Whole, int]]:

@@ -18,6 +18,8 @@ class Sizes(NamedTuple):
     """How many rows go through the program together."""
     threads_divide: str = ""
     """What threads share out: the "rows" of a batch, the large "products", or nothing."""
+    odd_rows: int = 0
+    """How many rows a short batch has beyond its whole vectors, if they are done one by one."""
 
 
 class Layout:

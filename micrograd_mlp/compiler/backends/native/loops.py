@@ -13,6 +13,8 @@ from .code import Code, Register, Variable, Whole
 from .frame import Frame, transposed
 from .instructions import along, compute, write_phase
 from .layout import Layout
+from .products import is_tiled
+from .sums import add_lanes
 from .threads import WEIGHTS_WORTH_SHARING, as_function
 
 _COMMON = ("ptr", "ptr", "ptr", "ptr", "i64", "ptr", "ptr")
@@ -105,6 +107,9 @@ def _rows(
         with code.when(has_data.equals(0)):
             _fetch(block, program, partial(row_number, offset))
         write_phase(block, program, Phase.ROWS)
+    for line in program.of_kind(*ROW_SUMS):
+        if not (frame.has_one_vector or is_tiled(line, frame.lanes)):
+            add_lanes(frame, line)
 
 
 def _in_shards(frame: Frame, program: Program, batch: list[Register]) -> None:

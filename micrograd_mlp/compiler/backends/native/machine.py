@@ -15,6 +15,7 @@ from ..machine import Machine, Order, aligned_zeros, vector_lengths
 from .jit import Library, vector_unit
 from .layout import Layout, Sizes, constants_of
 from .loops import write_descend, write_evaluate
+from .products import takes_odd_rows_apart
 from .threads import MOST_THREADS, in_threads, notice_of, thread_count, workers
 
 _WORK_PER_CALL = 2**29  # multiplications and the like; between calls, Python can see Ctrl-C
@@ -99,6 +100,10 @@ class NativeMachine(Machine):
             return sizes, thread_count()
         if rows <= lanes:  # a batch in one vector needs no loops
             sizes = sizes._replace(block_rows=lanes)
+        if rows < _BLOCK_ROWS and 0 < rows % lanes <= lanes // 2:
+            odd = sizes._replace(odd_rows=rows % lanes)
+            if any(takes_odd_rows_apart(line, odd) for line in self.program.instructions):
+                sizes = odd
         if self._work * max(rows, lanes) < _WORTH_SHARING:
             return sizes, 1
         # A shard costs a copy of the parameters and of their gradient, so it needs many rows.
@@ -147,7 +152,8 @@ class NativeMachine(Machine):
         tables, rows = list(map(_contiguous, tables)), len(tables[0])
         sizes, count = self._code.layout.sizes, len(losses)
         _require(not self.program.is_forward and losses.ndim == 1 and losses.flags.writeable)
-        _require(0 < batch_size <= (rows if sizes.block_rows > sizes.lanes else sizes.lanes))
+        most_rows = rows if sizes.block_rows > sizes.lanes else sizes.odd_rows or sizes.lanes
+        _require(0 < batch_size <= most_rows)
         epochs = math.ceil(count / math.ceil(rows / batch_size))
         if order is not None:
             _require(order.shape == (epochs * rows,) and order.min() >= 0 and order.max() < rows)

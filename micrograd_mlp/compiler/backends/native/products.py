@@ -1,4 +1,4 @@
-"""Matrix products and sums over rows, where nearly all of a wide network's time goes.
+"""Matrix products, where nearly all of a wide network's time goes.
 
 A product is computed tile by tile. A tile's sums stay in registers from start to finish, and each
 number that is loaded serves a whole line or column of the tile.
@@ -6,18 +6,17 @@ number that is loaded serves a whole line or column of the tile.
 
 import math
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from itertools import chain
+from typing import NamedTuple
 
-from ....engine.ops import ROUNDING
 from ...ir.program import PRODUCTS, Instruction
-from ...ir.rounding import rounding_error
 from .code import Register, Variable, Whole
 from .frame import Frame, totals, transposed
-from .layout import padded
+from .layout import Sizes, padded
 from .primitives import multiply_add
 
 _LINES, _MOST_LINES = 6, 8  # in the widest tile, and in a narrower one
-_SHALLOW = 3
+_SHALLOW, _DEEP = 3, 16  # terms
 
 
 class Product(NamedTuple):
@@ -47,6 +46,14 @@ def is_tiled(line: Instruction, lanes: int) -> bool:
     return line.kind in PRODUCTS and not (line.is_in_order or is_shallow(line))
 
 
+def takes_odd_rows_apart(line: Instruction, sizes: Sizes) -> bool:
+    """Whether it is a layer that does `sizes.odd_rows` quicker one by one than in a vector."""
+    if line.kind != "matmul" or line.is_in_order or not sizes.odd_rows:
+        return False
+    depth = line.operands[1].width
+    return depth >= _DEEP and sizes.odd_rows * (depth / sizes.lanes + 5) < 0.75 * depth
+
+
 def one_element(frame: Frame, line: Instruction, element: Whole, row: Whole) -> Register:
     """Of a shallow product."""
     product, lanes = _product(frame, line), frame.lanes
@@ -62,7 +69,16 @@ def one_element(frame: Frame, line: Instruction, element: Whole, row: Whole) -> 
 def multiply(frame: Frame, line: Instruction, part: Whole = 0, parts: Whole = 1) -> None:
     """One of `parts` equal parts of the product's lines."""
     code, product = frame.code, _product(frame, line)
-    for column, widths in _tile_columns(frame, product.columns):
+    rows = frame.rows
+    if takes_odd_rows_apart(line, frame.layout.sizes):
+        if frame.has_one_vector:
+            _odd_rows(frame, line, 0, part, parts)
+            return
+        odd = rows % frame.lanes
+        with code.when(are_few := (odd > 0) & (odd <= frame.layout.sizes.odd_rows)):
+            _odd_rows(frame, line, rows - odd, part, parts)
+        rows = code.select(are_few, rows - odd, rows)
+    for column, widths in _tile_columns(frame, product.columns, rows):
         most = min(_MOST_LINES, _LINES * frame.layout.sizes.tile_vectors // len(widths))
         # Each tile costs about half a line more than it computes.
         height = min(range(1, most + 1), key=lambda h: math.ceil(product.height / h) * (h + 0.5))
@@ -97,7 +113,9 @@ def _product(frame: Frame, line: Instruction) -> Product:
     )
 
 
-def _tile_columns(frame: Frame, columns: int | None) -> Iterator[tuple[Whole, list[int]]]:
+def _tile_columns(
+    frame: Frame, columns: int | None, rows: Whole
+) -> Iterator[tuple[Whole, list[int]]]:
     """Where each tile starts, and how many lanes of each of its vectors count."""
     code, lanes, vectors = frame.code, frame.lanes, frame.layout.sizes.tile_vectors
     if columns is not None:
@@ -106,7 +124,7 @@ def _tile_columns(frame: Frame, columns: int | None) -> Iterator[tuple[Whole, li
     elif frame.has_one_vector:
         yield 0, [lanes]
     else:
-        left = Variable((frame.rows + lanes - 1) // lanes)  # vectors, taken from the end
+        left = Variable((rows + lanes - 1) // lanes)  # vectors, taken from the end
         for count in range(vectors, 0, -1):
             # A tile one vector wide is slow, so five go as three and two.
             spares_one = left.get().equals(count + 1) if count > 2 else left.get() < 0
@@ -123,6 +141,12 @@ def _tile(
     zero = code.literal("double", lanes, 0.0)
     firsts = [frame.read(bias, i, 0, lanes) if bias else zero for i in lines]
     sums = [[Variable(first) for _ in columns] for first in firsts]
+    # A few sums would each wait for their last addition, so there the terms are dealt out to more.
+    is_deep = isinstance(product.depth, int) and product.depth >= _DEEP
+    ways = max(_LINES // product.height, 1) if is_deep else 1
+    hands = [sums] + [
+        [[Variable(zero) for _ in columns] for _ in lines] for _ in range(min(ways, 4) - 1)
+    ]
 
     def places() -> Iterator[tuple[Variable, Whole, int]]:
         for i, line in zip(lines, sums, strict=True):
@@ -133,19 +157,49 @@ def _tile(
         with code.when(frame.rows_before > 0):
             for total, cell, width in places():
                 total.set(frame.load(cell, width).resized(lanes))
-    for k in code.loop(0, product.depth):
-        start = product.right(k)
-        rights = [frame.load(start + j, lanes) for j in columns]
-        for i, line in zip(lines, sums, strict=True):
-            left = frame.load(product.left(i, k), 1).resized(lanes)
-            for total, right in zip(line, rights, strict=True):
-                total.set(multiply_add(left, right, total.get()))
+    terms = (
+        code.pieces(product.depth, len(hands))
+        if is_deep
+        else ((k, 1) for k in code.loop(0, product.depth))
+    )
+    for first, count in terms:
+        for offset, hand in enumerate(hands[:count]):
+            k = first + offset
+            rights = [frame.load(product.right(k) + j, lanes) for j in columns]
+            for i, line in zip(lines, hand, strict=True):
+                left = frame.load(product.left(i, k), 1).resized(lanes)
+                for total, right in zip(line, rights, strict=True):
+                    total.set(multiply_add(left, right, total.get()))
+    for hand in hands[1:]:
+        for total, more in zip(chain(*sums), chain(*hand), strict=True):
+            total.set(total.get() + more.get())
     for total, cell, width in places():
         frame.store(cell, total.get().resized(width))
 
 
+def _odd_rows(frame: Frame, line: Instruction, first_row: Whole, part: Whole, parts: Whole) -> None:
+    """A few rows would leave most lanes empty, so here the lanes hold neighbouring terms."""
+    code, lanes, (weights, inputs, bias) = frame.code, frame.lanes, line.operands
+    rows, stride = range(frame.layout.sizes.odd_rows), padded(inputs.width)
+    start = first_row * stride + _rows_first_start(frame, inputs)
+    height, zero = min(line.width, lanes // 2), code.literal("double", lanes, 0.0)
+    first, last = (math.ceil(line.width / height) * (part + i) // parts * height for i in (0, 1))
+    for top in code.loop(first, last, height, unroll=False):
+        lines = [code.smaller(top + i, line.width - 1) for i in range(height)]
+        sums = [[Variable(zero) for _ in rows] for _ in lines]
+        for k, count in code.pieces(inputs.width, lanes):
+            xs = [frame.load(k + start + row * stride, count) for row in rows]
+            for i, own in zip(lines, sums, strict=True):
+                w = frame.load(frame.cell(weights, i * inputs.width + k), count).filled(lanes)
+                for total, x in zip(own, xs, strict=True):
+                    total.set(multiply_add(w, x.filled(lanes), total.get()))
+        for i, own in zip(lines, sums, strict=True):
+            z = totals([total.get() for total in own]).resized(lanes)
+            frame.write(line, i, first_row, z + frame.read(bias, i, 0, lanes))
+
+
 def put_rows_first(frame: Frame, line: Instruction) -> None:
-    """A copy of `line` with each row's elements side by side, for a tiled outer product."""
+    """A copy of `line` with each row's elements side by side."""
     start, lanes = _rows_first_start(frame, line), frame.lanes
     for row in frame.vectors():
         for element, count in frame.code.pieces(line.width, lanes):
@@ -159,54 +213,3 @@ def put_rows_first(frame: Frame, line: Instruction) -> None:
 def _rows_first_start(frame: Frame, line: Instruction) -> Whole:
     cells = frame.layout.sizes.block_rows * padded(line.width)
     return frame.layout.cells_for((line, "rows first"), cells) + frame.shift_of(line)
-
-
-def sum_over_rows(frame: Frame, line: Instruction) -> None:
-    """`sum_rows`, or a narrow `outer`: each lane sums its own rows, then the lanes are added."""
-    code, lanes = frame.code, frame.lanes
-    inner = line.operands[-1].width
-    for start, count in code.pieces(line.width, lanes):
-        sums = [Variable(code.literal("double", lanes, -0.0)) for _ in range(count)]
-        for row in frame.vectors():
-            is_real = frame.is_real(row)
-            for i, total in enumerate(sums):
-                before, last = (
-                    total.get(),
-                    frame.read(line.operands[-1], (start + i) % inner, row, lanes),
-                )
-                if line.kind == "outer":
-                    first = frame.read(line.operands[0], (start + i) // inner, row, lanes)
-                    after = multiply_add(first, last, before)
-                else:
-                    after = before + last
-                total.set(code.select(is_real, after, before))
-        result: Register = totals([total.get() for total in sums])
-        if not frame.has_one_vector:
-            earlier = frame.load(frame.cell(line, start), count)
-            result = result + code.select(frame.rows_before > 0, earlier, 0.0)
-        frame.write(line, start, 0, result)
-
-
-def sum_in_order(frame: Frame, line: Instruction) -> None:
-    """`W x + b`, rounded just as `ops.weighted_sum` rounds it."""
-    code, lanes, (weights, inputs, bias) = frame.code, frame.lanes, line.operands
-    for i in code.loop(0, line.width):
-        for row in frame.vectors():
-            total = Variable(frame.read(bias, i, row, lanes))
-            error = Variable(code.literal("double", lanes, 0.0))
-            size = Variable(code.select(_has_fraction(total.get()), abs(total.get()), 0.0))
-            for k in code.loop(0, inputs.width):
-                w = frame.read(weights, i * inputs.width + k, row, lanes)
-                x = frame.read(inputs, k, row, lanes)
-                before, term = total.get(), w * x
-                total.set(after := before + term)
-                error.set(error.get() + rounding_error(before, term, after))
-                is_rounded = _has_fraction(w) | _has_fraction(x)
-                size.set(size.get() + code.select(is_rounded, abs(term), 0.0))
-            z = total.get() + code.select(abs(error.get()) < math.inf, error.get(), 0.0)
-            cancels = (abs(z) <= size.get() * ROUNDING) & (size.get() < math.inf)
-            frame.write(line, i, row, code.select(cancels, 0.0, z))
-
-
-def _has_fraction(x: Register) -> Any:
-    return x.differs(x.code.intrinsic("floor", x))
