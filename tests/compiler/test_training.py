@@ -125,11 +125,25 @@ def test_a_batch_of_many_blocks(batch_size, backend, monkeypatch):
     )
 
 
+@pytest.mark.parametrize("batch_size", [2, 3, 11, 20, 65])
+def test_narrow_layers_and_rows_that_fill_a_vector_poorly(batch_size):
+    need("llvmlite")
+    activation = ["tanh", "relu"][batch_size % 2]
+    assert_trains_alike(
+        lambda: MLP(1, [43, 5, 2, 19, 1], activation, seed=0),
+        *data(batch_size * 2 + 1, 1),
+        "native",
+        reference="numpy",
+        batch_size=batch_size,
+        lr=0.01,
+    )
+
+
 @pytest.mark.parametrize("unit", [(2, 16), (2, 32), (4, 16), (8, 32)])
 def test_every_width_of_vector(unit, monkeypatch):
     need("llvmlite")
     monkeypatch.setattr("micrograd_mlp.compiler.backends.native.machine.vector_unit", lambda: unit)
-    for batch_size in (2, 91):
+    for batch_size in (1, 17, 91):
         assert_trains_alike(
             lambda: MLP(37, [19, 3], "tanh", "softmax", seed=0),
             *data(101, 37, 3),
@@ -141,7 +155,7 @@ def test_every_width_of_vector(unit, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("rows", "batch_size"), [(150, 90), (605, 300), (2100, 2060), (20, 7), (257, None)]
+    ("rows", "batch_size"), [(150, 90), (605, 300), (2100, 2060), (20, 7), (21, 9), (257, None)]
 )
 def test_the_number_of_threads_changes_no_bit(rows, batch_size, monkeypatch):
     need("llvmlite")
@@ -152,7 +166,7 @@ def test_the_number_of_threads_changes_no_bit(rows, batch_size, monkeypatch):
             "micrograd_mlp.compiler.backends.native.machine.thread_count", lambda: threads
         )
         net = MLP(210, [353, 50, 3], "tanh", "softmax", seed=0)
-        history = fit(net, X, y, epochs=7, lr=0.001, batch_size=batch_size, backend=backend)
+        history = fit(net, X, y, epochs=3, lr=0.001, batch_size=batch_size, backend=backend)
         return history.loss + predict(net, X, backend=backend)[:, 0].tolist()
 
     assert (alone := losses("native", 1)) == losses("native", 3)

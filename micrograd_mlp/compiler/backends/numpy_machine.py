@@ -1,25 +1,21 @@
 """The backend that is always there: a program as a list of NumPy calls."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
-from ...engine.ops import WHERE
 from ...tables import Array
 from ..ir.program import ROW_SUMS, Instruction, Phase, Program
-from ..ir.symbols import COMPARISONS
 from .machine import CACHE_LINE, Machine, Order, aligned_zeros, updated_vectors, vector_lengths
-from .numpy_calls import LONG_LINE, Call, calls_for, new_array
+from .numpy_blocks import Block, bind, calls_of, place, run
+from .numpy_calls import LONG_LINE, Call
 
 _NUMBERS_AT_ONCE = 2**19  # rows go through in blocks of about this many numbers, to stay in cache
 _UPDATED_AT_ONCE = 2**14  # parameters, for the same reason
 _FEWEST_ROWS = 256  # that keep a matrix product efficient
 _MOST_NUMBERS = 2**23
 _BLOCKS_KEPT = 4
-_WORTH_NO_COPY = 2**15  # numbers
 
 
 class NumpyMachine(Machine):
@@ -34,12 +30,12 @@ class NumpyMachine(Machine):
         self._shared = self._shared_arrays(program)
         for start, line in program.gradients.items():  # computed right where they belong
             self._shared.setdefault(line, self.vectors["gradient"][start:][: line.width, None])
-        self._before = _bind(program, Phase.BEFORE, self._shared)
+        self._before = bind(program, Phase.BEFORE, self._shared)
         self._sums = [
             self._shared.setdefault(line, np.empty((line.width, 1)))
             for line in program.of_kind(*ROW_SUMS)
         ]
-        self._after = _bind(program, Phase.AFTER, self._shared)
+        self._after = bind(program, Phase.AFTER, self._shared)
         for start, line in program.gradients.items():
             self._after += _copy(self.vectors["gradient"][start:], self._shared[line])
         self._from_settings, self._update = self._bind_update(update) if update else ([], [])
@@ -47,7 +43,7 @@ class NumpyMachine(Machine):
         width = sum(line.width for line in program.instructions if line.per_row)
         self._block_rows = max(_NUMBERS_AT_ONCE // width, min(_FEWEST_ROWS, _MOST_NUMBERS // width))
         self._block_rows = self._block_rows // CACHE_LINE * CACHE_LINE or 1
-        self._blocks: dict[int, _Block] = {}
+        self._blocks: dict[int, Block] = {}
 
     def _shared_arrays(self, program: Program) -> dict[Instruction, Array]:
         given = {name: vector[:, None] for name, vector in self.vectors.items()}
@@ -67,9 +63,9 @@ class NumpyMachine(Machine):
             ]
             if all(reader.serial <= line.serial for reader in readers):
                 arrays.setdefault(line, self.vectors[name][:, None])  # the old one is done with
-        once = _bind(update, Phase.BEFORE, arrays)
-        lines, count = _place(update, Phase.AFTER, arrays), update.parameter_count
-        each = _calls([line for line in lines if line.width < count], arrays)
+        once = bind(update, Phase.BEFORE, arrays)
+        lines, count = place(update, Phase.AFTER, arrays), update.parameter_count
+        each = calls_of([line for line in lines if line.width < count], arrays)
         whole = [line for line in lines if line.width == count]
         in_passing = {id(arrays[line]) for line in whole if line not in update.results}
         for start in range(0, count, _UPDATED_AT_ONCE):
@@ -79,18 +75,18 @@ class NumpyMachine(Machine):
                 for line, array in arrays.items()
                 if len(array) == count
             }
-            each += _calls(whole, arrays | pieces)
+            each += calls_of(whole, arrays | pieces)
             for line, name in homes:
                 each += _copy(self.vectors[name][part], (arrays | pieces)[line])
         return once, each
 
-    def _block(self, rows: int) -> _Block:
+    def _block(self, rows: int) -> Block:
         if rows >= LONG_LINE:
             np.setbufsize(LONG_LINE)  # until the caller's `errstate` ends
         if rows not in self._blocks:
             if len(self._blocks) == _BLOCKS_KEPT:
                 del self._blocks[next(iter(self._blocks))]
-            self._blocks[rows] = _Block(self.program, dict(self._shared), rows)
+            self._blocks[rows] = Block(self.program, dict(self._shared), rows)
         return self._blocks[rows]
 
     @np.errstate(all="ignore")
@@ -104,7 +100,7 @@ class NumpyMachine(Machine):
             for line in range(len(out)):
                 if trail is not None:
                     self.vectors["parameters"][:] = trail[line]
-                _run(work)
+                run(work)
                 out[line, part] = results
         return out
 
@@ -122,11 +118,11 @@ class NumpyMachine(Machine):
         again: list[Call] = []
         if order is None and rows == batch_size <= self._block_rows:  # the same rows every time
             again = self._before + self._block(rows).work + self._after
-        _run(self._from_settings)
+        run(self._from_settings)
         for index, divisor in enumerate(losses.tolist()):
             epoch, batch = divmod(index, batches)
             if again and index:
-                _run(again)
+                run(again)
             else:
                 start = batch * batch_size
                 first = start if order is None else start + epoch * rows
@@ -136,123 +132,25 @@ class NumpyMachine(Machine):
             if not math.isfinite(loss):
                 return
             self._step[0, 0] = self.steps + 1
-            _run(self._update)
+            run(self._update)
             if trail is not None and batch == batches - 1:
                 trail[epoch] = self.vectors["parameters"]
             self.steps += 1
 
     def _batch(self, tables: Sequence[Array], order: Order | None, first: int, size: int) -> None:
-        _run(self._before)
+        run(self._before)
         for start in range(first, first + size, self._block_rows):
             earlier = [array.copy() for array in self._sums] if start > first else []
             rows = slice(start, min(start + self._block_rows, first + size))
             block = self._block(rows.stop - start)
             block.fill(tables, rows if order is None else order[rows])
-            _run(block.work)
+            run(block.work)
             for array, part in zip(self._sums, earlier, strict=False):
                 array += part
-        _run(self._after)
-
-
-class _Block:
-    """The arrays and the calls for one number of rows."""
-
-    def __init__(self, program: Program, arrays: dict[Instruction, Array], rows: int) -> None:
-        self._inputs = [(i.detail, np.empty((rows, i.width))) for i in program.of_kind("input")]
-        for line, (_, array) in zip(program.of_kind("input"), self._inputs, strict=True):
-            arrays[line] = array.T
-        self._prepare = _bind(program, Phase.DATA, arrays, rows)
-        self.work = _bind(program, Phase.ROWS, arrays, rows)
-        self.arrays = arrays
-        is_large = sum(array.size for _, array in self._inputs) > _WORTH_NO_COPY
-        self._first_layer = _sole_reader(program) if is_large else None
-
-    def work_on(self, tables: Sequence[Array], rows: slice) -> list[Call]:
-        """Fill it, and give the calls. A first layer reads many inputs right where they lie."""
-        if self._first_layer is None:
-            self.fill(tables, rows)
-            return self.work
-        weights, _, bias = (self.arrays[operand] for operand in self._first_layer.operands)
-        operands, out = [weights, tables[0][rows].T, bias], self.arrays[self._first_layer]
-        calls = calls_for(self._first_layer, operands, out)
-        return calls + self.work[len(calls) :]
-
-    def fill(self, tables: Sequence[Array], rows: slice | Order) -> None:
-        for number, array in self._inputs:
-            if isinstance(rows, slice):
-                array[:] = tables[number][rows]
-            else:
-                tables[number].take(rows, 0, array, "clip")
-        _run(self._prepare)
-
-
-def _sole_reader(program: Program) -> Instruction | None:
-    """The matrix product that comes first, if nothing else reads the rows."""
-    inputs, work = (
-        program.of_kind("input"),
-        program.work_in(Phase.DATA) + program.work_in(Phase.ROWS),
-    )
-    if len(inputs) != 1 or inputs[0].detail or program.users[inputs[0]] != work[:1]:
-        return None
-    is_product = work and work[0].kind == "matmul" and not work[0].is_in_order
-    return work[0] if is_product and work[0].phase is Phase.ROWS else None
-
-
-def _bind(
-    program: Program, phase: Phase, arrays: dict[Instruction, Any], rows: int = 1
-) -> list[Call]:
-    """The calls of one phase."""
-    return _calls(_place(program, phase, arrays, rows), arrays)
-
-
-def _place(
-    program: Program, phase: Phase, arrays: dict[Instruction, Any], rows: int = 1
-) -> list[Instruction]:
-    """Give each instruction of a phase an array, unless it has one, and list those that compute."""
-    computing = []
-    ends = set(program.ends)
-    spare: dict[Any, list[Array]] = defaultdict(list)  # an array used again is still in the cache
-    last_read_by: dict[Instruction, list[Array]] = defaultdict(list)
-    for line in program.work_in(phase):
-        users = program.users[line]
-        if line.is_slice and line not in arrays:
-            arrays[line] = arrays[line.operands[0]][line.detail.start : line.detail.stop]
-            continue
-        finished = last_read_by.pop(line, [])
-        while finished and line.kind == "apply":  # it can work in place
-            spare[_form(finished[-1])].append(finished.pop())
-        if line not in arrays:
-            is_test = line.detail in COMPARISONS and line not in ends and _only_tested(line, users)
-            form = (line.width, rows if line.per_row else 1), bool if is_test else float
-            arrays[line] = spare[form].pop() if spare[form] else new_array(*form)
-            is_passing = all(user.phase is phase and not user.is_slice for user in users)
-            if is_passing and line not in ends and arrays[line].size > 1:
-                last_read_by[max(users, key=lambda user: user.serial)].append(arrays[line])
-        computing.append(line)
-        for array in finished:
-            spare[_form(array)].append(array)
-    return computing
-
-
-def _calls(lines: list[Instruction], arrays: dict[Instruction, Array]) -> list[Call]:
-    each = (calls_for(line, [arrays[x] for x in line.operands], arrays[line]) for line in lines)
-    return [call for calls in each for call in calls]
-
-
-def _form(array: Array) -> tuple[tuple[int, ...], type]:
-    return array.shape, bool if array.dtype == bool else float
-
-
-def _only_tested(line: Instruction, users: list[Instruction]) -> bool:
-    return all(user.detail is WHERE and line not in user.operands[1:] for user in users)
+        run(self._after)
 
 
 def _copy(vector: Array, array: Array) -> list[Call]:
     """The call that puts `array` at the start of `vector`, unless it lies there already."""
     home = vector[: len(array), None]
     return [] if np.may_share_memory(home, array) else [lambda: np.copyto(home, array)]
-
-
-def _run(calls: list[Call]) -> None:
-    for call in calls:
-        call()

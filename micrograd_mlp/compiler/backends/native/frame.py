@@ -66,6 +66,9 @@ class Frame:
             return self.code.literal("double", lanes, line.detail[0])
         return self.load(self.cell(line, element), 1).resized(lanes)
 
+    def read_together(self, line: Instruction, elements: list[Whole], row: Whole) -> Register:
+        return joined([self.read(line, element, row, self.lanes) for element in elements])
+
     def write(self, line: Instruction, element: Whole, row: Whole, value: Register) -> None:
         self.store(self.cell(line, element, row), value)
 
@@ -83,6 +86,14 @@ class Frame:
         numbers = ", ".join(f"double {lane}.0" for lane in range(self.lanes))
         lane = Register(self.code, "double", self.lanes, f"<{numbers}>")
         return lane < self.code.vector_of(self.rows - row).resized(self.lanes)
+
+
+def joined(vectors: list[Register]) -> Register:
+    """One long vector, which LLVM cuts up again. It then takes turns among the parts."""
+    whole, *others = vectors
+    for more in others:
+        whole = whole.shuffled(range(whole.lanes + more.lanes), more.resized(whole.lanes))
+    return whole
 
 
 def exchange(a: Register, b: Register, distance: int) -> tuple[Register, Register]:

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import filterfalse
+from itertools import filterfalse, product
 from typing import Any
 
 from ...ir.program import ROW_SUMS, Instruction, Phase, Program
 from .code import Register, Variable, Whole
-from .frame import Frame
-from .primitives import apply_primitive
+from .frame import Frame, joined
+from .primitives import LONG_CHAINS, apply_primitive
 from .products import (
     is_shallow,
     is_tiled,
@@ -101,24 +101,35 @@ def _elementwise(
     for old, new in zip(spent, kept if lines[0].per_row else [], strict=False):
         frame.layout.reuse(old, new)
 
-    if not lines[0].per_row:
-        for element, lanes in frame.code.pieces(width, frame.lanes):
-            values = compute(lines, along(frame, element, lanes), {})
-            for line in kept:
-                frame.write(line, element, 0, values[line])
+    if lines[0].per_row:
+        _loop_over_rows(frame, lines, riders, kept)
         return
-    for element in frame.code.loop(0, width):
-        sums = [total for line in riders for total in sums_for(frame, line, width, element)]
+    for element, lanes in frame.code.pieces(width, frame.lanes):
+        values = compute(lines, along(frame, element, lanes), {})
+        for line in kept:
+            frame.write(line, element, 0, values[line])
+
+
+def _loop_over_rows(
+    frame: Frame, lines: list[Instruction], riders: list[Instruction], kept: list[Instruction]
+) -> None:
+    # A long chain such as tanh's keeps the processor waiting, unless several go side by side.
+    is_long = not riders and any(line.detail in LONG_CHAINS for line in lines)
+    width, together = lines[0].width, frame.layout.sizes.tile_vectors if is_long else 1
+    for start, count in frame.code.pieces(width, together, unroll=not is_long):
+        sums = [total for line in riders for total in sums_for(frame, line, width, start)]
+        elements = [start + i for i in range(count)]
         for row in frame.vectors():
-            read = partial(frame.read, row=row, lanes=frame.lanes)
             values = {
-                line: one_element(frame, line, element, row) for line in lines if is_shallow(line)
+                line: joined([one_element(frame, line, element, row) for element in elements])
+                for line in filter(is_shallow, lines)
             }
-            compute(lines, partial(read, element=element), values)
+            compute(lines, partial(frame.read_together, elements=elements, row=row), values)
             for total in sums:
                 total.add(values, row)
-            for line in kept:
-                frame.write(line, element, row, values[line])
+            for line, i in product(kept, range(count)):
+                own = range(i * frame.lanes, (i + 1) * frame.lanes)
+                frame.write(line, elements[i], row, values[line].shuffled(own))
         for total in sums:
             total.keep()
 

@@ -19,6 +19,8 @@ _LN2_LOW = 1.9082149292705877e-10
 _ROUNDER = 1.5 * 2.0**52  # adding it rounds to a whole number, and leaves that in the lowest bits
 _BITS_OF_SQRT_HALF = 0x3FE6A09E667F3BCD
 
+LONG_CHAINS = (ops.EXP, ops.EXPM1, ops.TANH, ops.SIGMOID)
+
 
 def multiply_add(a: Register, b: Any, c: Any) -> Register:
     """`a·b + c`, in one step where the processor has one."""
