@@ -10,7 +10,7 @@ from micrograd_mlp.lazy import on_first_use
 from .diagram.draw import draw, draw_midway
 from .diagram.picture import Picture
 from .diagram.scene import Place, Product
-from .pages import Page, make_page
+from .pages import Blanks, Json, Page, Slide, fits_a_slide, make_page, to_slides
 
 if TYPE_CHECKING:
     from .pages.replay import replay
@@ -18,12 +18,16 @@ if TYPE_CHECKING:
     from .plots.plane import plot_boundary, plot_hidden
 
 __all__ = [
+    "Blanks",
+    "Json",
     "Page",
     "Picture",
     "Place",
     "Product",
+    "Slide",
     "draw",
     "draw_midway",
+    "fits_a_slide",
     "make_page",
     "plot_activations",
     "plot_boundary",
@@ -31,6 +35,7 @@ __all__ = [
     "plot_hidden",
     "plot_history",
     "replay",
+    "to_slides",
 ]
 
 # These load on first use, so that `draw` does not wait for NumPy.

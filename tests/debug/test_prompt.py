@@ -149,3 +149,16 @@ def test_a_closed_stream_ends_the_prompt_quietly(stream, monkeypatch, capsys):
     monkeypatch.setattr(sys, stream, None)  # as Python sets it after `<&-` or `>&-`
     assert main(STEP) == 0
     assert capsys.readouterr().err == ""
+
+
+def test_idle_gets_no_colour_codes(monkeypatch):
+    class IdleOutput(io.StringIO):
+        def isatty(self):
+            return True
+
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    monkeypatch.setattr(sys, "stdin", io.StringIO("step\n"))
+    monkeypatch.setattr(sys, "stdout", IdleOutput())
+    main(STEP)
+    assert "[1/9 forward]" in sys.stdout.getvalue() and "\x1b" not in sys.stdout.getvalue()

@@ -94,3 +94,12 @@ def test_a_loops_variable_does_not_hide_the_names_of_neurons():
     net = MLP(2, [2, 1], "tanh", seed=0)
     d = Debugger(lambda: sum(a * a for a in net.layers[0]([1, 2])))
     assert "h2 → h2.z" in str(d.why("h2.b")) and "a#2" not in d.names
+
+
+def test_a_limit_too_large_to_list_is_refused_at_once():
+    y = x = Value(1.0)
+    for _ in range(40):
+        y = y + y
+    with pytest.raises(ValueError, match="at most 10,000"):
+        Debugger(y).why(x, limit=10**9)
+    assert len(Debugger(x + x).why(x, limit=10**9).paths) == 2

@@ -12,12 +12,15 @@ from micrograd_mlp import (
     Module,
     Neuron,
     Perceptron,
+    Recorder,
     Value,
     classify,
     datasets,
     evaluate,
     fit,
+    losses,
     no_grad,
+    optim,
     predict,
 )
 from micrograd_mlp.viz import replay
@@ -326,3 +329,17 @@ def test_replays_in_several_threads_leave_the_warning_filters_alone(monkeypatch)
         thread.join()
     monkeypatch.undo()
     assert len(pages) == 3
+
+
+def test_a_loop_of_ones_own_replays_too():
+    net, (X, y) = MLP(2, [3, 1], "tanh", "sigmoid", seed=0), datasets.xor()
+    recorder, optimizer = Recorder(net, X, y), optim.SGD(net.parameters(), lr=0.5)
+    for _ in range(12):
+        loss = sum(losses.bce(net(x), t) for x, t in zip(X, y, strict=True)) / 4
+        optimizer.zero_grad()
+        loss.backward()
+        optimizer.step()
+        recorder.record(loss)
+    frames = data_of(replay(recorder.history))["frames"]
+    assert [frame["epoch"] for frame in frames] == list(range(13))
+    assert f"loss {loss.data:.4g}," in frames[-2]["status"]

@@ -5,6 +5,18 @@ from `plane.py`, `network.py` and `curve.py` here, and from the debugger.
 """
 
 from .bundling import bundle, style
-from .page import Page, make_page
+from .page import Json, Page, make_page
+from .revealing import Blanks
+from .slides import Slide, fits_a_slide, to_slides
 
-__all__ = ["Page", "bundle", "make_page", "style"]
+__all__ = [
+    "Blanks",
+    "Json",
+    "Page",
+    "Slide",
+    "bundle",
+    "fits_a_slide",
+    "make_page",
+    "style",
+    "to_slides",
+]

@@ -97,7 +97,8 @@ class NetworkView:
     def _maps(self, outputs: Array) -> Json:
         """A layer's units share one scale, so a unit that hardly responds looks flat."""
         outputs = np.nan_to_num(outputs).clip(-1e100, 1e100).T
-        maps, flags = [], []
+        maps: list[str] = []
+        flags: list[str] = []
         for kind, (start, end) in zip(["input", *self._kinds], pairwise(self._starts), strict=True):
             layer = outputs[start:end]
             axis = 1 if kind == "input" else None

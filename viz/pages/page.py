@@ -44,12 +44,16 @@ class Page:
         size = f"width: 100%; height: clamp(340px, 100vh - 190px, {self.height}px)"
         picture = b64encode(self.still().svg.encode()).decode()
         return markup(t"""\
-<style>iframe + .micrograd-still {{ display: none; }}</style>
+<style>iframe + .micrograd-hint {{ display: none; }}</style>
 <iframe title="{self.title}" srcdoc="{self.html}" style="display: block; {size}; border: 0">
 </iframe>
-<div class="micrograd-still">
+<div class="micrograd-hint">
 <img alt="{self.title}" src="data:image/svg+xml;base64,{picture}"><p>{_HINT}</p>
 </div>""")
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        """An export to PDF takes the still picture."""
+        return self.still()._repr_mimebundle_() | {"text/html": self._repr_html_()}
 
     def __repr__(self) -> str:
         return f"<page {self.title!r}: save it as .html, or show it in a trusted notebook>"

@@ -8,7 +8,7 @@ import numpy as np
 
 from micrograd_mlp.engine import Value
 from micrograd_mlp.graph.text import MINUS, number, printable
-from micrograd_mlp.nn import blueprint
+from micrograd_mlp.nn import Neuron, blueprint
 from micrograd_mlp.nn.mlp import is_standard
 from micrograd_mlp.nn.tags import sum_behind
 from micrograd_mlp.tables import Array
@@ -60,8 +60,12 @@ class PlaneView:
         self._inputs = inputs[self.rows]
         self.targets = Quantities(tasks) if task.decision is None else Classes(tasks)
 
-        has_lines = self.dimensions == 2 and features is None and is_standard(task.net)
-        self.neurons = task.net.grid()[0][:_MOST_LINES] if has_lines else []
+        self.layers: list[list[Neuron]] = []
+        """The network's neurons, if the first layer's lines lie in this plane."""
+        self._line_names: list[str] = []
+        if self.dimensions == 2 and features is None and is_standard(net := task.net):
+            self.layers, self._line_names = net.grid(), [tag.name for tag in net.tags()[0]]
+        self.neurons = self.layers[0][:_MOST_LINES] if self.layers else []
         self._is_pure = blueprint(task.net) is not None or backend not in ("auto", "scalar")
         self.size = size if self._is_pure else min(size, _GRID_ON_PLAIN_VALUES)
 
@@ -86,7 +90,7 @@ class PlaneView:
             "points": [self._point(row, is_flat) for row in self.rows.tolist()],
             "colours": [SERIES[i % len(SERIES)] for i in range(len(self.targets.names))],
             "legend": legend,
-            "lineNames": [tag.name for tag in self.task.net.tags()[0]] if self.neurons else [],
+            "lineNames": self._line_names[:_MOST_LINES],
         }
 
     def frame(self) -> Json:

@@ -171,7 +171,7 @@ class _Replay:
             notes.append(f"The plane shows {len(plane.rows):,} of {plane.rows[-1] + 1:,} rows.")
         if self.network.scene is None:
             notes.append("A Module with code of its own has no diagram.")
-        elif 0 < len(plane.neurons) < (width := len(self.task.net.grid()[0])):
+        elif plane.layers and len(plane.neurons) < (width := len(plane.layers[0])):
             notes.append(f"It shows the lines of {len(plane.neurons)} of {width:,} neurons.")
         return notes
 

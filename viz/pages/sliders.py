@@ -17,7 +17,7 @@ _SUMS = [sign * 10.0 ** (power / 4) for power in range(-12, 49) for sign in (-1,
 
 def sliders_of(plane: PlaneView, frames: list[Json]) -> Json | None:
     """None unless the network is one neuron with two inputs."""
-    if len(plane.neurons) != 1 or len(plane.task.net.grid()) != 1:
+    if list(map(len, plane.layers)) != [1]:
         return None
     neuron, targets = plane.neurons[0], plane.targets
 

@@ -53,7 +53,7 @@ class Classes:
         return {"shape": int(self.indices[row])}
 
     def text(self, row: int) -> str:
-        return self.names[self.indices[row]]
+        return self.names[int(self.indices[row])]
 
     def heights_of(self, outputs: Array) -> Array:
         by_rank = self.decision.threshold is None

@@ -20,7 +20,7 @@ from .prompt import Prompt
 from .sources import Sources
 from .steps import Step
 from .timeline import Timeline
-from .update import Update, preview
+from .update import Update, checked_rate, preview
 
 if TYPE_CHECKING:
     from ...viz import Page, Picture
@@ -238,7 +238,7 @@ class Debugger:
 
     # What follows imports `viz` only when it is called, because stepping needs no pictures.
 
-    def draw(self, reveal: bool = False, level: str = "auto") -> Picture:
+    def draw(self, *, reveal: bool = False, level: str = "auto") -> Picture:
         """A picture of the graph, with the gradients that have arrived at this position.
 
         reveal: show only the numbers that are computed by now, and outline the present step.
@@ -252,7 +252,7 @@ class Debugger:
         """All the steps as one offline page. For a loss, it ends on the update with `lr`."""
         from .page import page_of
 
-        return page_of(self, lr, level)
+        return page_of(self, checked_rate(lr), level)
 
     def save(
         self, path: PathLike, lr: float = 0.1, *, over: str | None = None, level: str = "auto"
@@ -274,6 +274,9 @@ class Debugger:
 
     def _repr_html_(self) -> str:
         return self.page()._repr_html_()
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        return self.page()._repr_mimebundle_()
 
     def __repr__(self) -> str:
         name = self.name(self.result)

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Hashable
 from itertools import accumulate, batched, pairwise
 
-from ...viz.pages.page import Json
+from ...viz import Json
 from .groups import Group, Working, grouped, key_of, layer_working, working_of
 from .steps import Step
 from .view import View

@@ -11,7 +11,7 @@ from .textbook import Softmax
 
 type Group = Sequence[Step]
 
-_MOST_ROWS = 9
+_MOST_ROWS = 10
 
 
 def key_of(graph: Graph, over: str) -> Callable[[Step], Hashable]:
@@ -54,11 +54,10 @@ def working_of(graph: Graph, group: Group) -> Working:
     first, last = group[0], group[-1]
     if len(group) == 1:
         return Working(first.headline, list(first.working.items()))
-    rows = [_in_one_line(graph, step) for step in group[: _MOST_ROWS - 1]]
-    if len(group) > _MOST_ROWS:
-        rows.append(("…", f"and {len(group) - _MOST_ROWS:,} more, and then"))
-    if len(group) >= _MOST_ROWS:
-        rows.append(_in_one_line(graph, last))
+    shown = group if len(group) <= _MOST_ROWS else [*group[: _MOST_ROWS - 2], last]
+    rows = [_in_one_line(graph, step) for step in shown]
+    if len(shown) < len(group):
+        rows.insert(-1, ("…", f"{len(group) - len(shown):,} more, and then"))
     way = "back through" if first.phase == "backward" else "through"
     return Working(f"{len(group):,} steps {way} {_subject(graph, first, last)}", rows)
 

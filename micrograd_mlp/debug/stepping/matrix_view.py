@@ -4,8 +4,7 @@ from collections.abc import Hashable, Sequence
 
 from ...engine import Value
 from ...graph.structure import LayerPass
-from ...viz import Place
-from ...viz.pages.page import Json
+from ...viz import Json, Place
 from .graph import Graph
 from .groups import has_biases, layer_equation
 from .operations import is_variable
@@ -58,7 +57,7 @@ class MatrixView:
         for node, one in graph.compounds.items():
             if node not in graph.layer_of and node in graph.names and node is not graph.result:
                 name = self._name(node)
-                columns[name] = self._vector("", name, [node], [type(one)])
+                columns[name] = self._vector("", name, [node], [type(one).__name__])
         if graph.result not in graph.layer_of:
             name = graph.names[graph.result]
             columns[name] = self._vector("", name, [graph.result], ["the result"])

@@ -25,7 +25,7 @@ class Operation:
 
     @property
     def operands(self) -> Sequence[Operand]:
-        return self.node.operands  # type: ignore[no-any-return]
+        return self.node.operands
 
     @property
     def inside(self) -> Sequence[Value]:

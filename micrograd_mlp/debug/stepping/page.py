@@ -10,8 +10,7 @@ from ...graph.formulas import atom, formula
 from ...graph.structure import open_sum
 from ...graph.text import number
 from ...nn.parameter import Parameter
-from ...viz import Page, Product, make_page
-from ...viz.pages.page import Json
+from ...viz import Json, Page, Product, make_page
 from .arithmetic import equals
 from .frames import Frames
 from .graph import Graph
@@ -65,7 +64,7 @@ def stepper_data(debugger: Debugger, lr: float = 0.1, level: str = "auto") -> Js
         "layers": frames.layers() if matrices.sections else {},
         "stops": {over: frames.stops(over) for over in skips},
         "backwardAt": frames.frame_at(len(graph.nodes) + 1),
-        "flagsFrom": {box: frames.frame_at(view.flag_from(box)) for box in view.flagged},
+        "flagsFrom": {box: frames.frame_at(due) for box, due in view.flags.items()},
         "whys": whys,
         "asks": asks,
         "endings": [*updates, _gradients(graph)],

@@ -71,11 +71,16 @@ class Update:
     __repr__ = __str__
 
 
-def preview(graph: Graph, leaves: Sequence[Value], lr: float) -> Update:
-    """The update of these leaves."""
+def checked_rate(lr: float) -> float:
     lr = as_float(lr, "lr")
     if not 0 < lr < math.inf:
         raise ValueError(f"lr must be a positive number, such as 0.1, but got {lr:g}")
+    return lr
+
+
+def preview(graph: Graph, leaves: Sequence[Value], lr: float) -> Update:
+    """The update of these leaves."""
+    lr = checked_rate(lr)
     if not leaves:
         raise ValueError("there is nothing to update: name at least one leaf")
     for value in leaves:

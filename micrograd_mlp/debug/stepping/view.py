@@ -13,8 +13,7 @@ from ...engine import Value
 from ...engine.ops import DOT
 from ...graph.structure import open_sum
 from ...graph.text import MINUS, number
-from ...viz import Picture, Place, Product, draw_midway
-from ...viz.diagram.marks import Run, Text
+from ...viz import Blanks, Picture, Place, Product, draw_midway
 from .graph import Graph
 from .groups import Group
 from .steps import Step
@@ -23,6 +22,7 @@ from .timeline import Timeline
 
 type Shown = Value | Product
 
+LEVELS = ("auto", "scalar", "neuron", "matrix", "layer")
 UNKNOWN = "?"
 _MOST_IN_A_NETWORK = 14
 _MOST_OPERATIONS = 300  # without a network there is no coarser level, so let the picture scroll
@@ -30,6 +30,8 @@ _MOST_OPERATIONS = 300  # without a network there is no coarser level, so let th
 
 def picture_of(graph: Graph, level: str, note: str = "") -> Picture:
     """The finished pass, whatever `.grad` holds."""
+    if level not in LEVELS:
+        raise ValueError(f"level must be one of {', '.join(map(repr, LEVELS))}, not {level!r}")
     size = sum(len(node.xs) + 1 if node.op is DOT else 1 for node in graph.nodes)
     has_softmax = any(isinstance(one, Softmax) for one in graph.compounds.values())
     if level == "auto" and graph.passes and has_softmax and size <= _MOST_IN_A_NETWORK**2:
@@ -46,6 +48,7 @@ class View:
         self, timeline: Timeline, picture: Picture, cells: Iterable[tuple[Value, Place]] = ()
     ) -> None:
         self.timeline, self.graph, self.picture = timeline, timeline.graph, picture
+        self.blanks = Blanks(picture)
         self.members: dict[str, list[Shown]] = defaultdict(list)
         """What each box holds."""
         self._boxes: dict[Shown, list[str]] = defaultdict(list)
@@ -84,14 +87,13 @@ class View:
     def varies_by_row(self, handle: str) -> bool:
         return len(self._numbers.get(handle, ())) > 1
 
-    @property
-    def flagged(self) -> list[str]:
-        """The boxes that have a badge, such as "dead"."""
-        handles = (part.classes.split()[-1] for part in self.picture.drawing.parts)
-        return [handle.removesuffix("-flag") for handle in handles if handle.endswith("-flag")]
+    @cached_property
+    def flags(self) -> dict[str, int]:
+        """For each box with a badge, the position from which on it shows."""
+        return {box: self._flag_from(box) for box in self.blanks.flagged()}
 
-    def flag_from(self, box: str) -> int:
-        """When a box's badge is due: with its numbers, or with the gradient that it is about."""
+    def _flag_from(self, box: str) -> int:
+        """With the box's numbers, or with the gradient that it is about."""
         gradients = [self.graph.gradients.get(_value(shown), 0.0) for shown in self.members[box]]
         values = [self.graph.numbers.get(_value(shown), 0.0) for shown in self.members[box]]
         is_backward = all(map(math.isfinite, values)) and not all(map(math.isfinite, gradients))
@@ -133,14 +135,11 @@ class View:
     @cached_property
     def _summaries(self) -> dict[str, tuple[str, int]]:
         """The numbers that are no one Value's, such as a layer's mean: each with when it is due."""
-        found = {}
-        for part in self.picture.drawing.parts:
-            for run in (run for mark in part.marks if isinstance(mark, Text) for run in mark.runs):
-                if (handle := handle_of(run)) and handle not in self._numbers:
-                    box, kinds = part.classes.split()[-1], run.classes.split()
-                    due = 0 if "given" in kinds else self._done_at(box, "grad" in kinds)
-                    found[handle] = run.text, due
-        return found
+        return {
+            one.handle: (one.text, 0 if one.is_given else self._done_at(one.box, one.is_gradient))
+            for one in self.blanks.numbers()
+            if one.handle not in self._numbers
+        }
 
     @cached_property
     def _rows_of_inputs(self) -> dict[Value, list[int]]:
@@ -155,7 +154,7 @@ class View:
 
     def boxes(self, shown: Shown) -> list[str]:
         """Its boxes, or else those of the neuron or layer that it is a part of."""
-        if shown not in self._boxes and shown in self.graph.layer_of:
+        if shown not in self._boxes and isinstance(shown, Value) and shown in self.graph.layer_of:
             firing = self.graph.neuron_of.get(shown) or self.graph.layer_of[shown].firings[-1]
             shown = firing.z
         return self._boxes.get(shown, [])
@@ -186,11 +185,6 @@ class View:
         if node.op is DOT:
             for term in range(len(node.xs)) if is_forward else [_term_of(step)]:
                 yield from self._boxes.get(Product(node, term), ())
-
-
-def handle_of(run: Run) -> str:
-    """The handle of the number in some text; empty if it is no number."""
-    return run.classes.rpartition(" ")[2].removesuffix("-copy")
 
 
 def _value(shown: Shown) -> Value:

@@ -4,7 +4,7 @@ import { add, addButton, clamp, indexOfLeast, onResize, place, pointerIn, scale,
 import { shadeMap } from "./shading.js";
 
 const REACH = 12; // how near a finger must come to a line
-const ROOM_FOR_LABELS = 108;
+const ROOM_FOR_LABELS = 96;
 
 export function networkPainter(root, { shows = "weights", hint = "Choose a neuron to see its numbers.", onEdit, onUnit } = {}) {
   root.classList.add("network");
@@ -114,9 +114,10 @@ function arrange({ sheet, svg, labels, units }, scene, roomAcross, roomDown) {
   const height = Math.max(roomDown, tallest * (scene.hasMaps ? 44 : 26));
   const unitHeight = scene.hasMaps ? clamp(height / tallest - 18, 26, 56) : clamp(height / tallest - 2, 24, 34);
   const unitWidth = scene.hasMaps ? unitHeight : Math.max(unitHeight, nameWidth);
-  const inset = Math.max(unitWidth, nameWidth, scene.isSmall ? 76 : 40) / 2 + 4;
-  const width = Math.max(roomAcross, 2 * inset + (scene.columns.length - 1) * (2 * inset + 12));
-  const x = scale([0, scene.columns.length - 1], [inset, width - inset]);
+  const inset = Math.max(unitWidth, nameWidth) / 2 + 4;
+  const rightInset = Math.max(inset, scene.isSmall ? 40 : 0); // room for the last bias
+  const width = Math.max(roomAcross, inset + rightInset + (scene.columns.length - 1) * (2 * inset + 12));
+  const x = scale([0, scene.columns.length - 1], [inset, width - rightInset]);
   const y = (column, row) => ((row + 0.5) * height) / rowsOf(scene.columns[column]) - (scene.hasMaps ? 7 : 0);
   const centres = scene.units.map(({ column, row }) => [x(column), y(column, row)]);
 
