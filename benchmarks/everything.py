@@ -16,7 +16,7 @@ from timing import best_times, freeze_imports
 
 import micrograd_mlp as mm
 from micrograd_mlp import MLP, Value, datasets, losses, optim, viz
-from micrograd_mlp.debug import Debugger, diagnose
+from micrograd_mlp.debug import Debugger, diagnose, matrices
 from micrograd_mlp.sklearn import MLPClassifier, MLPRegressor
 from micrograd_mlp.torch import from_torch, to_torch
 
@@ -73,6 +73,7 @@ def network_jobs(size: int, folder: Path) -> Jobs:
         "to_torch": lambda: to_torch(net),
         "from_torch": lambda: from_torch(model),
         "draw(net)": lambda: viz.draw(net).svg,
+        "matrices": lambda: str(matrices(losses.mse(net([0.5] * 20), [0] * 4))),
     }
 
 
@@ -82,6 +83,7 @@ def data_jobs(size: int) -> Jobs:
     new = partial(MLP, 2, [16, 2, 1], activation="tanh", output="sigmoid", seed=0)
     net, a = new(), Value(1.0)
     history = mm.fit(net, X, y, epochs=100 * size, snapshots=20)
+    trainer = mm.Trainer(new(), X, y)
     squared_error = mm.batched(lambda row: (a * row[0] - row[1]) ** 2)
 
     def plot(function: Callable[..., Any], *arguments: Any) -> Callable[[], object]:
@@ -93,9 +95,14 @@ def data_jobs(size: int) -> Jobs:
         "fit, with validation": lambda: mm.fit(new(), X, y, validation=0.2),
         "fit, scalar, 2 epochs": lambda: mm.fit(new(), X, y, epochs=2, backend="scalar"),
         "fit, perceptron rule": lambda: mm.fit(mm.Perceptron(2, 1, seed=0), X, y),
+        "Trainer.run, 10 epochs": partial(trainer.run, 10),
+        "Trainer.step": partial(trainer.step, X, y),
+        "classify": lambda: mm.classify(net, X),
+        "evaluate": lambda: mm.evaluate(net, X, y),
         "predict": lambda: mm.predict(net, X),
         "batched": lambda: (squared_error(X), squared_error.backward(X)),
         "diagnose(net, X, y)": lambda: diagnose(net, X, y),
+        "diagnose(history)": lambda: diagnose(history),
         "MLPClassifier": lambda: MLPClassifier(random_state=0).fit(X, y).predict(X),
         "MLPRegressor": lambda: MLPRegressor(random_state=0).fit(X, X[:, 0]).predict(X),
         "plot_boundary": plot(viz.plot_boundary, net, X, y),

@@ -58,6 +58,7 @@ def ours(job: Job, backend: str = "auto") -> Train:
     from micrograd_mlp import fit
     from micrograd_mlp.nn.vectors import ParameterVector
 
+    warnings.filterwarnings("ignore", "fit has been called")  # each call is meant to start afresh
     net = network(job)
     vector = ParameterVector(net.parameters())
     start = vector.read()

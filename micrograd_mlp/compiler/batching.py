@@ -16,7 +16,7 @@ from ..tables import Array, as_table
 from .backends.choice import check_backend, choose
 from .fallback import TraceError, fall_back
 from .ir.program import Program
-from .tracing.stand_ins import Cell, IdentityError
+from .tracing.stand_ins import IdentityError, InputValue
 from .tracing.trace import Trace, rows_to_explain
 from .tracing.tracer import Tracer
 from .tracing.watching import watching
@@ -72,7 +72,7 @@ class Batched:
             if self._asked_for != "scalar":
                 return tracer.trace([table], results=first)
             with watching(next(clock)):  # only to refuse == between Values, as the others do
-                first.append(tracer.function(_cells(table[0])))
+                first.append(tracer.function(_as_values(table[0])))
         except IdentityError as error:
             raise TypeError(f"batched cannot run this function: {error}") from error
         except TraceError as error:
@@ -81,14 +81,14 @@ class Batched:
                 self._warned_of.add(plain.reason)
                 plain.warn()
             self.backend_reason = plain.reason
-        others = (tracer.function(_cells(row)) for row in table[len(first) :])
+        others = (tracer.function(_as_values(row)) for row in table[len(first) :])
         return chain(first[: len(table)], others)
 
     def _evaluate(self, trace: Trace, table: Array) -> Array:
         self.backend = choose(self._asked_for, trace.programs.forward, len(table))
         results = trace.evaluate(self.backend, [table])
         for row in rows_to_explain(results):
-            self._results(_cells(table[row]))
+            self._results(_as_values(table[row]))
         return results
 
     def _results(self, row: list[Value]) -> list[Value]:
@@ -129,8 +129,8 @@ def batched(function: Callable[[list[Value]], Any], backend: str = "auto") -> Ba
     return Batched(function, backend)
 
 
-def _cells(row: Array) -> list[Value]:
-    return list(map(Cell, row.tolist()))
+def _as_values(row: Array) -> list[Value]:
+    return list(map(InputValue, row.tolist()))
 
 
 def _as_array(rows: Iterator[list[Value]]) -> Array:

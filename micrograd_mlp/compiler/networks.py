@@ -58,8 +58,10 @@ class TracedNetwork:
         structure: Hashable,
     ) -> None:
         self._net, self._loss, self._blueprint = net, loss, structure
-        self._examples = [table[:2] for table in tables]
         is_pure = structure is not None and is_pure_loss(loss)
+        # Code that treats one class apart shows it only on rows of two classes.
+        other = 0 if is_pure else (tables[-1] != tables[-1][0]).any(axis=1).argmax()
+        self._examples = [table[:1] if is_pure else table[[0, other]] for table in tables]
         self._tracer = Tracer(function, loss is not None, takes_floats=True, is_pure=is_pure)
         self._is_kept = is_pure and "parameters" not in vars(net)
         self.trace = self._kept_trace(net) if self._is_kept else self._new_trace()

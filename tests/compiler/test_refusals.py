@@ -1,6 +1,7 @@
 """A function that a trace would freeze runs on plain Values, or is refused."""
 
 import copy
+import functools
 import itertools
 import math
 import random
@@ -61,6 +62,7 @@ FROZEN = {
     "if in an op": lambda a, row: with_if(a * row[0]),
     "global random": lambda a, row: a * row[0] * (random.random() < 0.999),
     "numpy random": lambda a, row: a * row[0] + np.random.rand(),
+    "random in a partial": lambda a, row: a * row[0] * (functools.partial(random.random)() < 0.999),
     "no_grad": under_no_grad,
     "backward": with_backward,
     "setting .data": setting_data,
@@ -223,6 +225,14 @@ def test_a_module_that_treats_its_inputs_as_floats(feature):
     assert (history.loss, outputs) == (expected_history.loss, expected_outputs)
     assert history.backend == "scalar"
     assert history.backend_reason
+
+
+def test_a_loss_that_tells_floats_from_values_for_one_class():
+    def loss(output, target):
+        return (9 if isinstance(target, float) and target == 1 else 1) * (output - target) ** 2
+
+    with pytest.raises(TraceError, match="differently from plain numbers"):
+        fit(MLP(2, [1], seed=0), X, [0, 0, 1], loss=loss, backend="compiled")
 
 
 def test_a_penalty_computed_before_fit_is_not_taken_for_a_constant():

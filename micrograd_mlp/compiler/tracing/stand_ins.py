@@ -31,7 +31,7 @@ def refuse_identity(frame: FrameType) -> None:
         )
 
 
-class Cell(Value):
+class InputValue(Value):
     """A number of the row."""
 
     __slots__ = ()

@@ -17,7 +17,7 @@ from ..fallback import TraceError
 from ..ir.grouping import Grouping
 from ..ir.rounding import must_add_in_order
 from ..ir.row_graph import RowGraph
-from .stand_ins import Cell, WatchedFloat
+from .stand_ins import InputValue, WatchedFloat
 from .trace import Programs, Trace
 from .watching import Watch, watching
 
@@ -80,7 +80,7 @@ class Tracer:
         self, rows: list[list[float]], trainable: list[Value] | None, results: list[Any] | None
     ) -> _Call:
         start = next(clock)
-        inputs = [list(map(Value if self._is_pure else Cell, row)) for row in rows]
+        inputs = [list(map(Value if self._is_pure else InputValue, row)) for row in rows]
         watched = nullcontext(Watch(start)) if self._is_pure else watching(start)
         try:
             with _recording(), watched as watch:

@@ -10,6 +10,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from sys import monitoring
 from threading import Lock, get_ident
 from types import CodeType
@@ -111,6 +112,7 @@ def _on_call(code: CodeType, offset: int, function: Any, first: object) -> objec
     if sys._getframe(1).f_globals.get("__name__", "").startswith("micrograd_mlp."):  # noqa: SLF001
         return monitoring.DISABLE
     for watch in _watches.get(get_ident(), ()):
+        function = function.func if isinstance(function, partial) else function
         name, owner = getattr(function, "__name__", ""), getattr(function, "__self__", first)
         if function is os.urandom or (name == "seed" and first is None):
             watch.note("draws random numbers")  # the system's, which seed a new generator
