@@ -242,6 +242,25 @@ def test_code_of_ones_own_is_not_run_without_leave():
     assert diagnose(history, pure=True)[0].trial.accuracy == 1
 
 
+def test_pure_code_that_cannot_be_compiled_is_tried_on_plain_values():
+    def loss(output, target):
+        return losses.bce(output, target) * (2 if output.data < 0.5 else 1)
+
+    history = fit(network([4]), *datasets.or_gate(), loss=loss, epochs=2, lr=0.05)
+    finding = diagnose(history, pure=True)[0]
+    assert (finding.kind, finding.trial.backend) == ("too-few-epochs", "scalar")
+
+
+def test_three_causes_at_once():
+    findings = diagnose(fit(network([1], bias=False), *CIRCLES, lr=1e-6))
+    assert {f.kind for f in findings[:3]} == {"learning-rate-low", "no-bias", "too-small"}
+
+
+def test_an_activation_of_ones_own_that_is_flat():
+    history = fit(network([4], lambda z: 2 * z.step() - 1), *CIRCLES, epochs=5)
+    assert kinds(history)[0] == kinds(history, pure=True)[0] == "vanishing-gradient"
+
+
 def test_a_loss_that_holds_the_original_weights_gets_no_trials():
     net = network()
     weights = net.parameters()

@@ -150,3 +150,32 @@ def test_the_advice_speaks_of_the_loop_and_not_of_fit():
     advice = diagnose(loop(lr=0.001, epochs=200))[0].advice
     (times,) = re.fullmatch(r"a rate (\S+) times yours", advice).groups()
     assert loop(lr=0.001 * float(times), epochs=200).converged
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize(
+    ("kind", "lr", "error"),
+    [("learning-rate-high", 30, lambda e: e * e), ("not-finite", 0.01, lambda e: (e * e).sqrt())],
+)
+def test_a_loop_that_ends_in_nan(kind, lr, error):
+    net, rows = Neuron.from_weights([1.0], 0.0, "linear"), {1: 1, 2: 4, 3: 7}
+    recorder = Recorder(net, [[x] for x in rows], list(rows.values()))
+    for _ in range(300):
+        net.zero_grad()
+        (loss := sum(error(net([x]) - t) for x, t in rows.items()) / 3).backward()
+        optim.SGD(net.parameters(), lr).step()
+        recorder.record(loss)
+    finding = diagnose(recorder.history)[0]
+    assert finding.kind == kind and ("yours diverges" in str(finding) or "sqrt" in str(finding))
+
+
+def test_the_perceptron_rule_by_hand():
+    net = Neuron(2, "step", init="zeros")
+    recorder = Recorder(net, X, Y)
+    for _ in range(20):
+        for x, target in zip(X, Y, strict=True):
+            error = target - net(x).data
+            for p, xi in zip(net.parameters(), [*x, 1], strict=True):
+                p.data += error * xi
+        recorder.record(1.0)
+    assert diagnose(recorder.history)[0].kind == "too-small"

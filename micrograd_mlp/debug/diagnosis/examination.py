@@ -91,13 +91,15 @@ def faults_in_graph(evidence: Evidence, names: Mapping[Value, str]) -> Iterator[
 def faults_with_data(evidence: Evidence, task: Task, scores: Scores | None) -> Iterator[Finding]:
     """The faults of the data and of the layers, with each cause before what it leads to."""
     error = _error_left(scores) if scores else _error_left_by_gradient(evidence)
+    causes: list[Finding] = []
     if not _has_learnt(evidence, error, _NEARLY_PERFECT):
-        yield from data_checks.unreachable_targets(task)
-        yield from data_checks.unscaled_inputs(task.X, task.input_names)
-        yield from data_checks.unscaled_targets(task)
-    yield from faults_in_layers(evidence, error)
+        causes += data_checks.unreachable_targets(task)
+        causes += data_checks.unscaled_inputs(task.X, task.input_names)
+        causes += data_checks.unscaled_targets(task)
+    causes += faults_in_layers(evidence, error)
+    yield from causes
     if scores and evidence.passes and _is_trained(evidence):  # a fresh one may do so by chance
-        yield from data_checks.one_answer(scores)
+        yield from (f.as_symptom() if causes else f for f in data_checks.one_answer(scores))
 
 
 def faults_in_layers(evidence: Evidence, error: float) -> Iterator[Finding]:

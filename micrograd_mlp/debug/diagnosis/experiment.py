@@ -7,7 +7,6 @@ the suspects are tried in turn, and then in pairs, until one closes most of the 
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import reduce
 from itertools import combinations
 from operator import or_
@@ -18,7 +17,7 @@ from .examination import examine_run
 from .finding import Finding, listing
 from .remedy import Remedy
 from .suspects import Suspect, best_effort, suspects
-from .trials import Trials, can_hold_out, score_of
+from .trials import Trials, can_hold_out, has_diverged, score_of
 from .wording import as_score, proven
 
 type Cure = dict[Suspect, Remedy]
@@ -141,12 +140,10 @@ class Experiment:
         accused = sorted(cure, key=lambda s: (not s.stands_out, not s.adds_units))
         causes = [proven(suspect.finding, own, remedy, trial) for suspect in accused]
         # A symptom is what is wrong with the trained network, and not with the trial's.
-        seen = [] if own.divergence else examine_run(own, own.weights)
+        seen = [] if has_diverged(own) else examine_run(own, own.weights)
         known = [*causes, *examine_run(trial, trial.weights)] if seen else []
-        symptoms = [f for f in seen if f.kind not in {other.kind for other in known}]
-        return causes + [
-            replace(f, advice="the remedy above, as this is a symptom") for f in symptoms
-        ]
+        gone = [f for f in seen if f.kind not in {other.kind for other in known}]
+        return causes + [f if f.kind.startswith("unscaled") else f.as_symptom() for f in gone]
 
 
 def is_a_gain(gains: Array, errors: float) -> bool:

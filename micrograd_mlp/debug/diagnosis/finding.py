@@ -1,7 +1,7 @@
 """What `diagnose` returns."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ...graph.markup import markup
 from ...training import History
@@ -20,6 +20,10 @@ class Finding:
     """The advice as data, if a trial has borne it out."""
     trial: History | None = field(default=None, compare=False)
     """That run, on a copy. Its network is `trial.net`."""
+
+    def as_symptom(self) -> Finding:
+        """The same, for a list in which its cause comes before it."""
+        return replace(self, advice="the remedy above, as this is a symptom")
 
     def __repr__(self) -> str:
         return f"{self.kind}, in {self.where}: {self.evidence}. Try: {self.advice}."

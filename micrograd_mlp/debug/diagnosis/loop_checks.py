@@ -19,6 +19,8 @@ _ROUNDING = 1e-12
 
 def slips(loop: LoopHistory, may_run: bool) -> Iterator[Finding]:
     """`may_run` allows calling the network, for a gradient that the loop did not leave behind."""
+    if loop.task.counts_mistakes:
+        return  # the perceptron rule has no gradient, and no graph
     if np.allclose(loop.start, loop.weights, rtol=0, atol=_ROUNDING):
         yield from _no_update(loop, may_run)
         return

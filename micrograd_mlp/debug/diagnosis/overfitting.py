@@ -10,7 +10,7 @@ from ...training.predicting import outputs
 from .experiment import WORTHWHILE, is_a_gain
 from .finding import Finding
 from .remedy import Remedy
-from .trials import Trials, can_hold_out, marks, score_of
+from .trials import Trials, can_hold_out, has_diverged, marks, score_of
 from .wording import as_score, proven, with_change
 
 _DECAYS = (0.001, 0.01, 0.1)
@@ -21,7 +21,7 @@ _CLEAR_GAP = 0.1  # between training and held-out rows
 def overfitting(trials: Trials) -> Iterator[Finding]:
     """Judged on the user's validation rows, or without any by cross-validation."""
     own = trials.own
-    if own.divergence or not (own.validation_task or can_hold_out(own.task)):
+    if has_diverged(own) or not (own.validation_task or can_hold_out(own.task)):
         return
     attempts = _on_validation(trials) if own.validation_task else _by_cross_validation(trials)
     yours = next(attempts, (Remedy(), np.ones(1)))[1]

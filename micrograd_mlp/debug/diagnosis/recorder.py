@@ -76,8 +76,8 @@ class Recorder:
         """Call this once an epoch, after the update. Given the Value itself, it can see more."""
         number = loss.data if isinstance(loss, Value) else as_float(loss, "the loss")
         history, weights = self.history, self._vector.read()
-        if isinstance(loss, Value):
-            history.graph = loss
+        if isinstance(loss, Value) and np.isfinite(history.weights).all():
+            history.graph = loss  # after a nan, the graph that made it says more than the latest
         if history.epochs < _EPOCHS_WATCHED:
             history.watched.append(self._watch(loss, history.weights, weights))
             self._last_record = Value(0.0).serial

@@ -4,12 +4,15 @@ import copy
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ...compiler.fallback import TraceError
 from ...compiler.networks import is_pure_loss
 from ...engine import Value
 from ...engine.backward import computed_nodes
 from ...nn import blueprint
 from ...training import History
+from ...training.measuring import gradient_function
 from ...training.not_finite import first_not_finite
+from ...training.task import Task
 from . import graph_checks, loop_checks
 from .evidence import Evidence
 from .examination import examine_run, faults_in_graph, parameter_names
@@ -35,9 +38,7 @@ def diagnose_run(history: History, pure: bool, effort: float, progress: bool | N
     if len(set(history.net.parameters())) != len(history.start):
         raise ValueError("the network has changed shape since this run: train it again first")
     if obstacle := _why_no_trials(history, pure):
-        findings = list(read_record(history))
-        is_healthy = not findings and scores_at_hand(history) and history.converged
-        return Findings(findings, "" if is_healthy else f"No trials were run, {obstacle}.")
+        return _without_trials(history, obstacle)
 
     trials = Trials(_private_copy(history), effort, progress)
     try:
@@ -48,51 +49,61 @@ def diagnose_run(history: History, pure: bool, effort: float, progress: bool | N
     return findings
 
 
+def _without_trials(history: History, obstacle: str) -> Findings:
+    findings = list(read_record(history))
+    if not findings and scores_at_hand(history) and history.converged:
+        return Findings()
+    return Findings(findings, f"This is from the evidence alone, with no trials: {obstacle}.")
+
+
 def _why_no_trials(history: History, pure: bool) -> str:
     task = history.task
-    if blueprint(task.net) is None or not is_pure_loss(task.loss):
-        was_compiled = history.backend in ("numpy", "native")
-        if not (pure or was_compiled):
+    if not _is_known_to_be_pure(task):
+        if not (pure or history.backend in ("numpy", "native")):
             return (
-                "as running your own code again might change something: this is from the evidence "
-                "alone. If that code is pure, call diagnose(history, pure=True)"
+                "running your own code again might change something. If it is pure, call "
+                "diagnose(history, pure=True)"
             )
         try:
             twin = replace(task, net=copy.deepcopy(task.net))
         except TypeError:
-            return "as the network cannot be copied: this is from the evidence alone"
+            return "the network cannot be copied"
         loss = twin.sample_loss(task.X[0].tolist(), task.targets[0].tolist())
         used = [v for node in computed_nodes(loss) for v in node.operands]
         if not set(task.net.parameters()).isdisjoint([*used, *twin.net.parameters()]):
-            return (
-                "as a copy would still use the original's weights: this is from the evidence alone"
-            )
-    if history.accuracy is None and history.r2 is None:
-        return "as only your loss knows what a good answer is: this is from the evidence alone"
+            return "a copy would still use the original's weights"
+    if task.decision is None and task.targets.shape[1] != task.nout:
+        return "only your loss knows what a good answer is"
     return ""
+
+
+def _is_known_to_be_pure(task: Task) -> bool:
+    return blueprint(task.net) is not None and is_pure_loss(task.loss)
 
 
 def _private_copy(history: History) -> History:
     """The run with a network of its own, and with the options that would repeat it."""
-    net, options = copy_with(history.net, history.weights), history.options
-    is_known = blueprint(net) is not None and is_pure_loss(history.task.loss)
+    task = replace(history.task, net=copy_with(history.net, history.weights))
+    validation = history.validation_task and replace(history.validation_task, net=task.net)
     was_cut_short = history.divergence or history.out_of_patience
-    options = replace(
-        options,
-        epochs=max(history.epochs, options.epochs) if was_cut_short else history.epochs,
-        restarts=0,
-        backend="auto" if is_known else "compiled",
-    )
+    epochs = max(history.epochs, history.options.epochs) if was_cut_short else history.epochs
+    options = replace(history.options, epochs=epochs, restarts=0, backend=_quickest_backend(task))
     own = replace(
-        history,
-        task=replace(history.task, net=net),
-        validation_task=history.validation_task and replace(history.validation_task, net=net),
-        options=options,
-        backend_reason="",
+        history, task=task, validation_task=validation, options=options, backend_reason=""
     )
-    return (
-        replace(own, options=loop_checks.options_like(own)) if isinstance(own, LoopHistory) else own
-    )
+    if isinstance(own, LoopHistory):
+        own.options = loop_checks.options_like(own)
+    return own
+
+
+def _quickest_backend(task: Task) -> str:
+    if _is_known_to_be_pure(task):
+        return "auto"
+    try:
+        gradient_function(task, "compiled")
+    except TraceError:  # pure, but it looks at its numbers
+        return "scalar"
+    return "compiled"
 
 
 def _by_trials(trials: Trials, history: History) -> Findings:
@@ -108,10 +119,7 @@ def _by_trials(trials: Trials, history: History) -> Findings:
     if isinstance(own, LoopHistory) and experiment.has_room:
         control = trials.run(Remedy())
         if control is None or abs(score_of(control) - score_of(own)) > _SAME_AS_THE_LOOP:
-            note = (
-                "Trials cannot imitate the updates of your loop: this is from the evidence alone."
-            )
-            return Findings(read_record(history), note)
+            return _without_trials(history, "they cannot imitate the updates of your loop")
     if findings := experiment.causes() or [*overfitting(trials), *one_answer(trials)]:
         return Findings(findings)
     is_poor = score_of(own) < (own.scores.baseline or 0.0) - WORTHWHILE
@@ -140,11 +148,7 @@ def _no_rate_can_help(graph: Value, own: History) -> bool:
 def _with_a_sound_loop(slip: Finding, trials: Trials) -> Finding:
     """`fit` is the loop without the slip."""
     own, trial = trials.own, trials.run(Remedy())
-    if (
-        trial is None
-        or trial.divergence
-        or not (score_of(trial) > score_of(own) or trial.final_loss < own.final_loss)
-    ):
+    if trial is None or trial.divergence or trial.final_loss >= own.final_loss:
         return slip
     proof = compared(own, trial, Remedy())
     return replace(slip, evidence=f"{slip.evidence}. {proof}", trial=trial)

@@ -22,16 +22,24 @@ WORST = -1.0  # the score of a run that diverged; an R² below it says nothing m
 # Work is counted in weights times rows, and never in seconds, so the answer is the same each time.
 _WORK_PER_UPDATE, _WORK_PER_ROW = 100_000, 150  # what these cost beside their weights
 _WORK_PER_ROW_BY_RULE = 10_000
+_PLAIN_VALUES_TAKE = 2_000  # times the work
 _LEAST_WORK, _MOST_WORK = 1e10, 1e11
 _TRIALS = 25  # between those limits, the budget is the work of so many runs like the user's
 
 _FEWEST_TO_HOLD_OUT = 20
 
 
+def has_diverged(history: History) -> bool:
+    """`fit` stops then, and a hand-written loop goes on with nan."""
+    return bool(history.divergence) or not np.isfinite(history.weights).all()
+
+
 def score_of(history: History) -> float:
     """The accuracy or the R² on the training rows."""
+    if has_diverged(history):
+        return WORST
     score = history.r2 if history.accuracy is None else history.accuracy
-    return score if score is not None and score > WORST and not history.divergence else WORST
+    return score if score is not None and score > WORST else WORST
 
 
 def marks(task: Task, found: Array) -> Array:
@@ -94,7 +102,10 @@ class Trials:
         jobs = [(*self._job(remedy), *fold) for fold in self._folds()]
         task, options = jobs[0][:2]
         options = replace(options, patience=None, snapshots=0)
-        trainers = [Trainer.for_task(job.rows(shown), options) for job, _, shown, _ in jobs]
+        try:
+            trainers = [Trainer.for_task(job.rows(shown), options) for job, _, shown, _ in jobs]
+        except ValueError:  # a hand-written loop may have a network that fit refuses
+            return
         judged = np.concatenate([hidden for *_, hidden in jobs])
         epoch = 0
         for stop in sorted({math.ceil(share * options.epochs) for share in shares}):
@@ -146,6 +157,8 @@ def _work(task: Task, options: Options) -> float:
     rows, weights = len(task.X), len(task.net.parameters())
     if task.counts_mistakes:
         return options.epochs * rows * task.nout * _WORK_PER_ROW_BY_RULE
+    if options.backend == "scalar":
+        return options.epochs * rows * (_WORK_PER_ROW + weights) * _PLAIN_VALUES_TAKE
     updates = math.ceil(rows / (options.batch_size or rows))
     return options.epochs * (
         updates * (_WORK_PER_UPDATE + 10 * weights) + rows * (_WORK_PER_ROW + weights)

@@ -7,6 +7,7 @@ from ...training import History
 from .finding import Finding
 from .recorder import LoopHistory
 from .remedy import Remedy
+from .trials import has_diverged, score_of
 
 
 def proven(
@@ -27,12 +28,19 @@ def proven(
 def compared(own: History, trial: History, remedy: Remedy) -> str:
     """How the trial did on the training rows, and how the user's run did."""
     rows, wrong = trial.scores.rows, trial.scores.wrong
-    if wrong is None:
+    if score_of(trial) <= score_of(own):
+        theirs, yours = (
+            f"ends at a loss of {number(trial.final_loss)}",
+            f"at {number(own.final_loss)}",
+        )
+    elif wrong is None:
         theirs, yours = f"reaches R² {trial.r2:.3f}", f"reaches {number(own.r2 or 0, 3)}"
     else:
         share = f"{rows - wrong:,} of {rows:,}" if wrong else f"all {rows:,}"
         theirs, yours = f"gets {share} rows right", f"gets {rows - (own.scores.wrong or 0):,}"
-    return f"{with_change(own, remedy)} {theirs}; yours {'diverges' if own.divergence else yours}"
+    return (
+        f"{with_change(own, remedy)} {theirs}; yours {'diverges' if has_diverged(own) else yours}"
+    )
 
 
 def with_change(own: History, remedy: Remedy) -> str:
