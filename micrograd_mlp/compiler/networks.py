@@ -72,8 +72,8 @@ class TracedNetwork:
             return True
         if self._is_kept and not self.trace.programs.has_users_ops:
             return "parameters" in vars(self._net)
-        try:
-            return self._new_trace() is not self.trace
+        try:  # a run goes on rounding as it began, so that cutting it up changes no bit
+            return self._new_trace(self.trace.programs.in_order) is not self.trace
         except TraceError:
             return True
 
@@ -87,9 +87,9 @@ class TracedNetwork:
     def _trainable(self) -> list[Value] | None:
         return None if self._loss is None else list(dict.fromkeys(self._net.parameters()))
 
-    def _new_trace(self) -> Trace:
+    def _new_trace(self, in_order: bool | None = None) -> Trace:
         with quietly():  # a row that gives inf or nan is explained when it is evaluated
-            return self._tracer.trace(self._examples, self._trainable())
+            return self._tracer.trace(self._examples, self._trainable(), in_order=in_order)
 
     def _kept_trace(self, net: Any) -> Trace:
         kept = _kept.get(net)

@@ -72,6 +72,14 @@ def test_the_same_bits_however_a_run_is_cut(batch_size, backend):
     assert outcome([9]) == outcome([1, 5, 3]) == outcome([1] * 9)
 
 
+def test_a_worked_example_goes_on_rounding_as_it_began():
+    net = MLP(3, [2], output=lambda z: z.relu())
+    net.layers[0].weights, net.layers[0].biases = [[0.1, 0.2, 0.3]] * 2, [0.5, 0.5]
+    descent = descent_for(net, "compiled")
+    descent.step(ADAM, ROWS)
+    assert not descent.is_stale()
+
+
 def test_the_optimizer_goes_on_through_other_sizes_settings_and_wiring(backend, torch):
     net = new_net()
     descent = descent_for(net, backend)

@@ -10,7 +10,18 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from micrograd_mlp import MLP, Layer, Value, batched, define_op, fit, losses, predict
+from micrograd_mlp import (
+    MLP,
+    Layer,
+    Trainer,
+    Value,
+    batched,
+    define_op,
+    evaluate,
+    fit,
+    losses,
+    predict,
+)
 from micrograd_mlp.compiler import networks
 from micrograd_mlp.nn import Activation
 
@@ -82,6 +93,15 @@ def test_random_edits_between_calls(seed):
             np.testing.assert_allclose(*([p.data for p in n.parameters()] for n in (net, plain)))
 
 
+def test_validation_leaves_no_weights_behind_for_the_next_call():
+    net = MLP(3, [4, 3], seed=0)
+    trainer = Trainer(net, X, Y, validation=(X, -Y), patience=3, lr=0.3, backend="numpy")
+    for _ in range(4):
+        trainer.run(5)
+        expected = np.mean((np.array(on_plain_values(net, X)) - Y) ** 2)
+        assert evaluate(net, X, Y).loss == pytest.approx(expected)
+
+
 def test_a_network_is_traced_once_and_another_of_its_shape_not_at_all(monkeypatch):
     first, second = MLP(3, [5, 2], seed=0), MLP(3, [5, 2], seed=1)
     predict(first, X)
@@ -114,7 +134,7 @@ def test_it_all_goes_with_the_network_and_is_not_copied():
     size = len(pickle.dumps(net))
     predict(net, X)
     assert len(pickle.dumps(net)) == size
-    fit(net, X, Y, epochs=1)
+    fit(net, X, Y, epochs=1, scale=True)
     traces = networks._kept[net].traces.values()
     held = [weakref.ref(part) for part in (net, net.parameters()[0], *(t.programs for t in traces))]
     del net, traces

@@ -1,7 +1,7 @@
 """What both backends offer: a program, with room for its parameters, ready to run."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +20,8 @@ class Machine(ABC):
     backend: str
     vectors: dict[str, Array]
     """By name: "parameters", "gradient", and the optimizer's "state0", "setting0" and so on."""
+    stamp: Hashable = None
+    """Whose numbers its parameters are, and as of when, if its last user said so."""
 
     def __init__(self, program: Program, update: Program | None) -> None:
         self.program, self.update = program, update

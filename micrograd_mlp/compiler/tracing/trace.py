@@ -1,7 +1,7 @@
 """What tracing gives: programs, and the Values whose numbers they read."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -21,8 +21,8 @@ _MOST_IDLE = 6
 class Programs:
     """Each is written when it is first needed. They hold no Value, so networks can share them."""
 
-    def __init__(self, grouped: Program, has_users_ops: bool) -> None:
-        self._grouped, self.has_users_ops = grouped, has_users_ops
+    def __init__(self, grouped: Program, in_order: bool, has_users_ops: bool) -> None:
+        self._grouped, self.in_order, self.has_users_ops = grouped, in_order, has_users_ops
         self._idle: dict[tuple[str, Program, Program | None], Machine] = {}
 
     @cached_property
@@ -47,7 +47,8 @@ class Programs:
             return new_machine(backend, program, rows, update)
         return machine
 
-    def take_back(self, machine: Machine) -> None:
+    def take_back(self, machine: Machine, stamp: Hashable = None) -> None:
+        machine.stamp = stamp
         if len(self._idle) >= _MOST_IDLE:
             self._idle.clear()
         self._idle[machine.backend, machine.program, machine.update] = machine
@@ -62,6 +63,7 @@ class Trace:
         self.programs, self.parameters = programs, parameters
         self.trainable = parameters if trainable is None else trainable
         self.vector = ParameterVector(parameters)
+        self._identity = object()  # a machine may hold on to this, and keep no Value alive
 
     @cached_property
     def places(self) -> NDArray[np.intp]:
@@ -76,9 +78,10 @@ class Trace:
     def evaluate(self, backend: str, tables: Sequence[Array]) -> Array:
         """The results, of shape (rows, results), for the numbers that the Values hold now."""
         machine = self.programs.lend(backend, self.programs.forward, len(tables[0]))
-        self.vector.read(out=machine.vectors["parameters"])
+        if (stamp := (self._identity, self.vector.stamp())) != machine.stamp:
+            self.vector.read(out=machine.vectors["parameters"])
         results: Array = machine.evaluate(tables)[0]
-        self.programs.take_back(machine)
+        self.programs.take_back(machine, stamp)
         return results
 
     def differentiate(

@@ -50,15 +50,18 @@ class Tracer:
         tables: Sequence[Array],
         trainable: list[Value] | None = None,
         results: list[Any] | None = None,
+        in_order: bool | None = None,
     ) -> Trace:
         """The last trace again if it still holds. `TraceError` if no one program can stand for it.
 
         `results` gains those of the first rows, so that a run on plain Values can go on from there.
+        `in_order` says how sums are to round, if that has been decided.
         """
         first, second = ([table[row % len(table)].tolist() for table in tables] for row in (0, 1))
         graph, generators = self._call(first, trainable, results)
         signature = graph.signature(self._for_gradient)
-        in_order = must_add_in_order(graph, self._for_gradient)
+        if in_order is None:
+            in_order = must_add_in_order(graph, self._for_gradient)
         key, last = [signature, in_order, *map(id, trainable or ())], self._last
         is_known = last is not None and last[0] == key
         if not self._is_pure and (generators or not is_known):
@@ -72,7 +75,7 @@ class Tracer:
                 self._require_the_same_on_floats(second, again.graph)
         if last is None or not is_known:
             grouping = Grouping(graph, in_order)
-            programs = Programs(grouping.program, bool(graph.users_ops))
+            programs = Programs(grouping.program, in_order, bool(graph.users_ops))
             self._last = last = key, Trace(programs, grouping.parameters, trainable)
         return last[1]
 
