@@ -11,6 +11,7 @@ from ..graph.text import printable
 from .pipes import outliving_the_reader
 
 COMMANDS = {
+    "playground": "change anything, watch it learn, and step into any number",
     "xor": "train a 2-2-1 network on XOR, print its truth table, and draw it",
     "neuron": "one neuron, forward and backward, as a picture",
     "draw": "draw an expression with its values and gradients",

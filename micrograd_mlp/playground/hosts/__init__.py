@@ -1,0 +1,1 @@
+"""Three ways to carry JSON between the page and the core: a server, a notebook and a worker."""

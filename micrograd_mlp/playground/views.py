@@ -1,0 +1,109 @@
+"""An experiment as the JSON that the painters take."""
+
+from typing import Any
+
+import numpy as np
+
+from ..graph.markup import markup
+from ..graph.text import MINUS, number
+from ..training.measuring import gradient_function
+from ..training.scores import Scores, score
+from ..viz.pages.curve import curve_data
+from ..viz.pages.network import NetworkView
+from ..viz.pages.plane import Features, PlaneView
+from .data import CANVAS
+from .experiment import Experiment
+
+type Json = dict[str, Any]
+
+MOST_CURVE_POINTS = 400
+_PLANE_GRID, _MAP_GRID = 48, 16
+
+
+class Curve:
+    """One point for each span of epochs. The spans double as the run grows, so it stays short."""
+
+    def __init__(self) -> None:
+        self._span = 1
+        self._points: dict[int, tuple[int, list[float]]] = {}
+
+    def with_point(self, epoch: int, values: list[float]) -> list[tuple[int, list[float]]]:
+        """The curve up to this point, which is its newest."""
+        self._points.setdefault(epoch // self._span, (epoch, values))
+        while len(self._points) > MOST_CURVE_POINTS:
+            self._span *= 2
+            points, self._points = self._points.values(), {}
+            for point in points:
+                self._points.setdefault(point[0] // self._span, point)
+        return [*(point for point in self._points.values() if point[0] < epoch), (epoch, values)]
+
+
+class Views:
+    def __init__(self, experiment: Experiment) -> None:
+        self.experiment = experiment
+        data, table = experiment.data, experiment.data.table
+        features = None
+        is_plain = data.input_names == table.names and data.input_units is None
+        if len(table.names) > 2 or (len(table.names) == 2 and not is_plain):
+            order = np.argsort(data.is_held_out, kind="stable")
+            axes = tuple(table.names[:2])
+            features = Features(table.columns[order, :2], data.inputs_over_plane, axes)
+        limits = CANVAS if experiment.settings.data == "drawn" else None
+        self.plane = PlaneView(experiment.task, experiment.held_out, features, limits, _PLANE_GRID)
+        map_inputs = self.plane.grid(_MAP_GRID) if self.plane.dimensions == 2 else None
+        self.network = NetworkView(experiment.net, map_inputs)
+        self.curve = Curve()
+        self._gradient = None if experiment.by_rows else gradient_function(experiment.task, "auto")
+
+    def frame(self) -> Json:
+        """All that changes with the weights."""
+        experiment = self.experiment
+        tasks = {"Training": experiment.task, "Held out": experiment.held_out}
+        scores = {name: score(task) for name, task in tasks.items() if task}
+        self.is_solved = scores["Training"].accuracy == 1
+        return {
+            "plane": self.plane.frame(),
+            "network": self.network.frame(self._gradient and self._gradient()[1]),
+            "curve": self._curve(list(scores.values())),
+            "scores": markup(t"{[self._line(*pair) for pair in scores.items()]}"),
+            "counted": "Rows shown" if experiment.by_rows else "Epoch",
+            "epoch": f"{experiment.steps:,}",
+            "remark": self._remark(),
+        }
+
+    def _curve(self, scores: list[Scores]) -> Json:
+        experiment = self.experiment
+        if experiment.by_rows:
+            epoch = -(-experiment.steps // len(experiment.X))
+            values = [100 * (1 - (one.accuracy or 0)) for one in scores]
+        else:
+            epoch, values = experiment.steps, [one.loss for one in scores]
+        epochs, lines = zip(*self.curve.with_point(epoch, values), strict=True)
+        series = [(epochs, line) for line in zip(*lines, strict=True)]
+        curve = curve_data(series[0], series[1] if series[1:] else None, counts=experiment.by_rows)
+        return curve | ({"title": "Rows that are wrong, in %"} if experiment.by_rows else {})
+
+    def _line(self, name: str, scores: Scores) -> object:
+        loss = "" if self.experiment.by_rows else f"loss {number(scores.loss, 3)}"
+        if scores.accuracy is not None:
+            verdict = f"{scores.accuracy:.1%} right".replace(".0%", "%")
+        else:
+            verdict = "" if scores.r2 is None else f"R² {number(scores.r2, 3, MINUS)}"
+        return t"<span>{name}</span><span>{loss}</span><b>{verdict}</b>"
+
+    def _remark(self) -> str:
+        experiment = self.experiment
+        if experiment.visit:
+            row, sums, outputs = experiment.visit
+            x, target = _listed(experiment.X[row]), _listed(experiment.task.targets[row])
+            z, output = (_listed([y.data for y in np.ravel(some)]) for some in (sums, outputs))
+            verdict = "Right: no change" if target == output else "Wrong: the weights have moved"
+            return f"x = {x} gave z = {z} and output {output}, for target {target}. {verdict}."
+        if len(experiment.data.table.names) > 2:
+            return "The colours are a slice, with the other inputs at their means."
+        return ""
+
+
+def _listed(numbers: Any) -> str:
+    texts = [number(x, 4, MINUS) for x in np.ravel(numbers).tolist()]
+    return texts[0] if len(texts) == 1 else f"({', '.join(texts)})"
