@@ -33,7 +33,7 @@ MEASURE = """async () => {
   const rates = [(epoch() - first) / seconds, frames / seconds];
 
   let slowest = 0;
-  for (const name of ["gradients", "weights", "gradients", "weights", "Circles", "Moons"]) {
+  for (const name of ["gradients", "weights", "gradients", "weights", "Moons", "Circles"]) {
     const button = [...document.querySelectorAll("button")].find((b) => b.textContent === name);
     const asked = performance.now();
     button.click();

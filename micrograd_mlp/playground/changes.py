@@ -10,7 +10,7 @@ from .links import preset_settings
 from .settings import MOST_POINTS, Settings
 from .table import read_columns
 
-STEERING = {"optimizer", "lr", "batch", "l1", "l2", "pace", "shows", "hide", "code"}
+STEERING = {"optimizer", "lr", "batch", "l1", "l2", "weight_decay", "pace", "shows", "hide", "code"}
 """A run goes on when these change. Any other setting starts it again."""
 
 _NEW_WEIGHTS = {"hidden", "features", "bias", "output", "init", "seed", "data", "classes"}

@@ -38,7 +38,7 @@ _TITLES = {
     "sgd": "plain descent",
     "adam": "Adam",
 }
-_NO_CONTROL = ("points", "table", "start", "hide")
+_NO_CONTROL = ("points", "table", "start", "weight_decay", "hide")
 HIDEABLE = {name: label for name, (label, _) in SETTINGS.items() if name not in _NO_CONTROL} | {
     "answers": "The lesson's answer",
     "inside": "Look inside",
@@ -55,6 +55,7 @@ def controls(experiment: Experiment, has_given_rows: bool) -> dict[str, Markup]:
         "lesson": fields.menu("preset", lessons),
         "share": fields.unless_hidden("share", button("Share and save", {"do": "share"})),
         "question": _question(fields),
+        "pace": [fields.menu("pace", _titled(PACES)), fields.menu("lr", _RATES)],
         "training": _training(fields, experiment),
         "data": _data(fields, has_given_rows),
         "network": _network(fields, experiment),
@@ -77,16 +78,16 @@ def _question(fields: Fields) -> Html:
 
 
 def _training(fields: Fields, experiment: Experiment) -> Html:
-    always = [fields.menu("pace", _titled(PACES)), fields.menu("lr", _RATES)]
     if experiment.by_rows:
-        return always
+        return ""
+    loss = experiment.task.loss.__name__
     return [
-        always,
         fields.menu("optimizer", _titled(["sgd", "momentum", "adam"])),
         fields.menu("batch", [0, 1, 2, 5, 10, 20, 30, 50, 100]),
         fields.menu("l1", _PENALTIES),
         fields.menu("l2", _PENALTIES),
-        fields.menu("loss", _titled(LOSSES)),
+        fields.menu("weight_decay", _PENALTIES) if fields.settings.weight_decay else "",  # a remedy
+        fields.menu("loss", _titled(LOSSES) | {"auto": _auto(fields.settings.loss, loss)}),
     ]
 
 
@@ -139,7 +140,7 @@ def _columns(fields: Fields) -> Html:
 
 
 def _network(fields: Fields, experiment: Experiment) -> Html:
-    hidden = fields.settings.hidden
+    hidden, output = fields.settings.hidden, experiment.task.output
     layers = [_units(layer, units) for layer, units in enumerate(hidden, 1)]
     fewer, more = hidden[:-1], (*hidden, min(hidden[-1:], default=4))[:MOST_LAYERS]
     depth = [
@@ -153,12 +154,12 @@ def _network(fields: Fields, experiment: Experiment) -> Html:
         "" if experiment.by_rows else fields.group("hidden", count),
         fields.unless_hidden("hidden", units) if hidden else "",
         fields.menu("activation", _titled(ACTIVATIONS)) if hidden else "",
-        fields.menu("output", _titled(OUTPUTS) | {"auto": _auto_output(experiment)}),
+        fields.menu("output", _titled(OUTPUTS) | {"auto": _auto(fields.settings.output, output)}),
     ]
 
 
-def _auto_output(experiment: Experiment) -> str:
-    return f"auto: {experiment.task.output}" if experiment.settings.output == "auto" else "auto"
+def _auto(setting: str, in_use: str) -> str:
+    return f"auto: {_TITLES.get(in_use, in_use)}" if setting == "auto" else "auto"
 
 
 def _units(layer: int, units: int) -> Html:

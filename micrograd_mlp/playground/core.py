@@ -116,7 +116,8 @@ class Playground:
             case {"do": "remedy", "index": int(index)} if self._diagnosis:
                 index = _index(index, len(self._diagnosis.findings))
                 settings, needs_training = self._diagnosis.remedied(index, self.settings)
-                self._begin(settings)
+                if settings:
+                    self._begin(settings)
                 reply = {"train": needs_training}
             case {"do": "file", "kind": str(kind)}:
                 reply = {"file": make_file(kind, self.experiment)}

@@ -125,7 +125,7 @@ class Experiment:
         settings = self.settings
         options: dict[str, Any] = {"lr": settings.lr}
         if not self.by_rows:
-            options |= {"l1": settings.l1, "l2": settings.l2}
+            options |= {"l1": settings.l1, "l2": settings.l2, "weight_decay": settings.weight_decay}
         if self.trainer is None:
             if not self.by_rows:
                 options |= {"optimizer": settings.optimizer, "batch_size": settings.batch or None}

@@ -21,34 +21,35 @@ class Diagnosis:
 
     def html(self) -> Markup:
         cards = [_card(index, finding) for index, finding in enumerate(self.findings)]
-        verdict = t"<p>{self._history.message}</p>" if not cards else ""
+        verdict = "" if cards else t"<p><b>Nothing looks wrong.</b> {self._history.message}</p>"
         return markup(t'{verdict}{cards}<p class="note">{self.findings.note}</p>')
 
-    def remedied(self, index: int, settings: Settings) -> tuple[Settings, bool]:
-        """The settings of a finding's trial, and whether to train with them."""
-        finding = self.findings[index]
-        if finding.remedy is None or finding.trial is None:
+    def remedied(self, index: int, settings: Settings) -> tuple[Settings | None, bool]:
+        """The settings to start again with, or None to go on; and whether to train then."""
+        remedy, trial = self.findings[index].remedy, self.findings[index].trial
+        if remedy is None or trial is None:
             raise ValueError("that finding has no remedy to apply")
-        asked = {**finding.remedy.options, **finding.remedy.network}
-        asked = {_SETTING_FOR.get(name, name): value for name, value in asked.items()}
+        asked = {_SETTING_FOR.get(name, name): x for name, x in remedy.options.items()}
         texts = {
             name: SETTINGS[name].reader.write(value or 0)
-            for name, value in asked.items()
+            for name, value in (asked | remedy.network).items()
             if name in SETTINGS
         }
         new = changed(settings, texts)
-        if "patience" in asked:  # there is no control for that: go to where it would have stopped
-            return replace(new, weights=_weights_of(finding.trial.net)), False
-        if "scale" in asked or not finding.remedy.network:
-            return new, True
-        return replace(new, start=_weights_of(finding.remedy.start(self._history))), True
+        if self.findings[index].kind == "overfitting" and not texts:  # it should have stopped
+            return replace(new, weights=_weights_of(trial.net)), False
+        if remedy.network and "scale" not in asked:
+            new = replace(new, start=_weights_of(remedy.start(self._history)))
+        return new if texts else None, True
 
 
 def _card(index: int, finding: Finding) -> Html:
-    cure = button("Apply this remedy", {"do": "remedy", "index": index}) if finding.remedy else ""
     title = finding.kind.replace("-", " ").capitalize()
+    cure: Html = t"<p>Try: {finding.advice}.</p>"
+    if finding.remedy:
+        cure = button(f"Apply this remedy: {finding.remedy}", {"do": "remedy", "index": index})
     return t"""<div class="finding stack">
-        <b>{title}</b><p>{finding.evidence}</p><p>{finding.advice}</p>{cure}</div>"""
+        <p><b>{title}</b>, in {finding.where}: {finding.evidence}.</p>{cure}</div>"""
 
 
 def _weights_of(net: Module) -> tuple[float, ...]:

@@ -112,7 +112,8 @@ def _scores(experiment: Experiment) -> Iterator[str]:
 
 def _keywords(options: Mapping[str, Any]) -> str:
     """Without those that say only what holds anyway."""
-    usual = {"l1": 0, "l2": 0, "batch_size": None, "loss": "auto", "init": "auto", "bias": True}
+    usual: dict[str, object] = {"l1": 0, "l2": 0, "weight_decay": 0, "batch_size": None}
+    usual |= {"loss": "auto", "init": "auto", "bias": True}
     return ", ".join(
         f"{name}={_code(value)}"
         for name, value in options.items()

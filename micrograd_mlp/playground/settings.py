@@ -39,7 +39,7 @@ class Settings:
 
     preset: Annotated[str, Setting("Lesson", Choice(("", *PRESETS)))] = ""
 
-    data: Annotated[str, Setting("Data", Choice(SOURCES))] = "moons"
+    data: Annotated[str, Setting("Data", Choice(SOURCES))] = "circles"
     rows: Annotated[int, Setting("Rows", _whole(MOST_CLASSES, MOST_ROWS))] = 200
     noise: Annotated[float, Setting("Noise", Number(0, 2))] = 0.1
     classes: Annotated[int, Setting("Classes", _whole(2, MOST_CLASSES))] = 2
@@ -73,6 +73,7 @@ class Settings:
     batch: Annotated[int, Setting("Batch size", _whole(0, MOST_ROWS))] = 0  # 0 is all the rows
     l1: Annotated[float, Setting("L1", Number(0, 100))] = 0.0
     l2: Annotated[float, Setting("L2", Number(0, 100))] = 0.0
+    weight_decay: Annotated[float, Setting("Weight decay", Number(0, 100))] = 0.0
 
     pace: Annotated[str, Setting("Pace", Choice(PACES))] = "normal"
     shows: Annotated[str, Setting("Edges show", Choice(("weights", "gradients")))] = "weights"

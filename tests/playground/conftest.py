@@ -52,7 +52,7 @@ class Learner:
         return [parameter.data for parameter in self.net.parameters()]
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def learner():
     return Learner
 

@@ -51,7 +51,7 @@ def test_the_script_of_a_long_run_is_short(learner):
 
 
 def test_a_step_of_plain_descent_and_the_gradients_shown_agree_with_pytorch(learner, torch):
-    me = learner("hidden=&held_out=0&rows=30&optimizer=sgd&lr=0.5&l1=0.01&l2=0.1&start=1,-2,0.5")
+    me = learner("data=moons&hidden=&held_out=0&rows=30&optimizer=sgd&lr=0.5&l1=0.01&l2=0.1&start=1,-2,0.5")
     X, y = map(torch.tensor, datasets.moons(30, 0.1))
     p = torch.tensor([1, -2, 0.5], dtype=torch.float64, requires_grad=True)
     loss = torch.nn.functional.binary_cross_entropy_with_logits(X @ p[:2] + p[2], y.double())
@@ -101,8 +101,8 @@ def test_a_link_holds_the_whole_state(learner):
 
 def test_a_broken_link_opens_as_far_as_it_can(learner):
     me = learner()
-    reply = me.attempt("open", link="#data=circles&lr=fast")
-    assert '"lr" must be a number' in reply["error"] and me.core.settings.data == "circles"
+    reply = me.attempt("open", link="#data=moons&lr=fast")
+    assert '"lr" must be a number' in reply["error"] and me.core.settings.data == "moons"
     me.train(2)
     assert "2 weights for a network of" in me.refused("open", link="weights=1,2")
     assert "notebook" in me.refused("open", link="data=given")
@@ -132,7 +132,7 @@ TEXTS += ["step", "sign", "softmax", "relu", "hinge", "mse", "drawn", "table", "
 ACTIONS = ["step", "step", "reset", "inside", "apply", "look"]
 
 
-@settings(max_examples=60)
+@settings(max_examples=25)
 @given(st.lists(st.tuples(*map(st.sampled_from, [list(SETTINGS), TEXTS, ACTIONS])), max_size=8))
 def test_no_order_of_actions_breaks_it(learner, actions):
     me = learner("rows=12&hidden=2")

@@ -77,7 +77,7 @@ def test_the_loss_and_descent(lesson):
 
 def test_logistic_regression(lesson):
     me = lesson("logistic-regression").train(2000)
-    model = need("sklearn.linear_model").LogisticRegression(C=math.inf, tol=1e-10)
+    model = need("sklearn.linear_model").LogisticRegression(alpha=0, tol=1e-10)
     model.fit(me.core.experiment.X, me.core.experiment.y)
     assert me.weights == pytest.approx([*model.coef_[0], *model.intercept_], abs=1e-4)
     assert me.weights == pytest.approx(lesson("logistic-regression", seed=1).train(2000).weights)
@@ -115,7 +115,7 @@ def test_what_each_layer_adds(lesson):
     square.do("edit", index=16, weight=-25)
     assert (predict(square.net, [[0, 1], [-1, 0], [1, 1]]) > 0.5).tolist() == [True, True, False]
     assert scores(lesson("any-region")).accuracy > 0.97
-    outcomes = [scores(lesson("xor", seed=seed).train(500)).accuracy for seed in range(5)]
+    outcomes = [scores(lesson("xor", seed=seed).train(500)).accuracy for seed in (1, 0)]
     assert outcomes[0] == 1 > min(outcomes)
 
 

@@ -18,14 +18,14 @@ def part(tab, name):
 
 def test_a_learner_trains_edits_steps_inside_and_takes_it_away(server, visit, expect, tmp_path):
     tab = visit(server.address)
-    press(tab, "Circles")
+    press(tab, "Moons")
     press(tab, "Add a unit to layer 1")
     tab.get_by_label("Pace").select_option("fast")
     press(tab, "Train")
     expect(part(tab, "scores")).to_contain_text("100% right")
     tab.get_by_label("Learning rate").select_option("0.01")
     press(tab, "Pause")
-    expect(tab).to_have_url(re.compile("#data=circles&hidden=6,3&weights=.*&lr=0.01&pace=fast$"))
+    expect(tab).to_have_url(re.compile("#data=moons&hidden=6,3&weights=.*&lr=0.01&pace=fast$"))
     tab.reload()
     expect(part(tab, "scores")).to_contain_text("100% right")
     press(tab, "Reset")
