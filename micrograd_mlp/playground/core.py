@@ -177,10 +177,12 @@ class Playground:
     def _inside(self) -> Json:
         debugger = Debugger(self.experiment.loss_at(self._picked_row()))
         point = self.views.plane.scene["points"][self._picked]
+        # A network of this size is too large for every product, but each neuron can have its box.
+        level = "neuron" if 15 < len(self.experiment.start) <= 250 else "auto"
         return {
             "title": f"The point {point['text']}",
-            "stepper": stepper_data(debugger, self.settings.lr),
-            "updates": not self.experiment.by_rows,
+            "stepper": stepper_data(debugger, self.settings.lr, level)
+            | ({"hasUpdate": False} if self.experiment.by_rows else {}),
         }
 
     def _apply(self) -> Json:

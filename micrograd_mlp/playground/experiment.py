@@ -15,6 +15,7 @@ from ..training.task import Task, make_task
 from .data import answer_of, make_data
 from .given import Given
 from .settings import Settings, check_size
+from .warm_up import WarmUp
 
 _LONGEST_CURVE = 500
 
@@ -58,6 +59,7 @@ class Experiment:
         self.trainer: Trainer | None = None
         self.history: History | None = None
         """Of the latest trainer."""
+        self._warm_up: WarmUp | None = None
         self.visit: tuple[int, Any, Any] | None = None
         """The row that the perceptron rule saw last, with the z and the output that it gave."""
 
@@ -121,34 +123,39 @@ class Experiment:
         self.steps = done.stop
 
     def _trainer(self) -> Trainer:
-        """Made at the first step, so that no control has to wait for the compiler."""
+        """The trainer, with the present settings."""
         settings = self.settings
         options: dict[str, Any] = {"lr": settings.lr}
         if not self.by_rows:
             options |= {"l1": settings.l1, "l2": settings.l2, "weight_decay": settings.weight_decay}
         if self.trainer is None:
-            if not self.by_rows:
-                options |= {"optimizer": settings.optimizer, "batch_size": settings.batch or None}
-                options |= {"loss": settings.loss}
-            self.trainer = Trainer(
-                self.net,
-                self.X,
-                self.y,
-                validation=self.held_out and self.data.rows(held_out=True),
-                sample_weight=self.sample_weight,
-                longest_curve=_LONGEST_CURVE,
-                progress=False,
-                **options,
-            )
-            self.history = self.trainer.history
-            if not self.by_rows:
-                options["backend"] = self.trainer.history.backend
-            self.journal.append(Entry("trainer", options))
-            return self.trainer
+            return self._new_trainer(options)
+        if settings.pace == "fastest" and not self.by_rows:
+            self._warm_up = self._warm_up or WarmUp(self.trainer)
+            options["backend"] = self._warm_up.backend
         for name, value in options.items():
             if getattr(self.trainer, name) != value:
                 setattr(self.trainer, name, value)
                 self.journal.append(Entry("option", (name, value)))
+        return self.trainer
+
+    def _new_trainer(self, options: dict[str, Any]) -> Trainer:
+        settings = self.settings
+        if not self.by_rows:
+            options |= {"optimizer": settings.optimizer, "batch_size": settings.batch or None}
+            options |= {"loss": settings.loss, "backend": "numpy"}
+        self.trainer = Trainer(
+            self.net,
+            self.X,
+            self.y,
+            validation=self.held_out and self.data.rows(held_out=True),
+            sample_weight=self.sample_weight,
+            longest_curve=_LONGEST_CURVE,
+            progress=False,
+            **options,
+        )
+        self.history, self._warm_up = self.trainer.history, None
+        self.journal.append(Entry("trainer", options))
         return self.trainer
 
     def steer(self, settings: Settings) -> None:
@@ -181,7 +188,9 @@ class Experiment:
         ]
         if self.by_rows and task.nout == 1:
             return self.net(x)
-        return task.sample_loss(x, task.targets[at].tolist())
+        loss = task.sample_loss(x, task.targets[at].tolist())
+        loss.label = "loss"
+        return loss
 
     def descend_on(self, row: int) -> str:
         """Make the update that the debugger shows for this row, and say what it did."""

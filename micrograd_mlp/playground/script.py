@@ -89,7 +89,7 @@ def _training(experiment: Experiment) -> Iterator[str]:
             case Entry("train", steps):
                 yield f"trainer.run({len(steps)})"
             case Entry("option", (name, value)):
-                yield f"trainer.{name} = {value}"
+                yield f"trainer.{name} = {_code(value)}"
             case Entry("weights", weights):
                 for index, weight in weights.items():
                     yield f"net.parameters()[{index}].data = {weight}  # {names[index]!a}"

@@ -27,7 +27,8 @@ export function dialogs({ root, part, ask, act, say, pause, address }) {
     part("inside-title").textContent = reply.title;
     const stage = document.createElement("div");
     part("stepper").replaceChildren(stage);
-    const stepper = stepperPainter(stage, reply.stepper, { onUpdate: reply.updates ? apply : null });
+    const stepper = stepperPainter(stage, reply.stepper, { onUpdate: apply });
+    stage.firstChild.focus(); // so that the arrow keys step at once
     part("inside").onclose = () => stepper.stop();
   }
 

@@ -23,4 +23,7 @@ function send(text) {
   return last;
 }
 
-startInTab(send);
+const { app } = startInTab(send);
+app.part("link-note").append(
+  "This address works only on this computer. For a class, run micrograd-mlp playground --export DIR.",
+);
