@@ -51,7 +51,9 @@ def test_the_script_of_a_long_run_is_short(learner):
 
 
 def test_a_step_of_plain_descent_and_the_gradients_shown_agree_with_pytorch(learner, torch):
-    me = learner("data=moons&hidden=&held_out=0&rows=30&optimizer=sgd&lr=0.5&l1=0.01&l2=0.1&start=1,-2,0.5")
+    me = learner(
+        "data=moons&hidden=&held_out=0&rows=30&optimizer=sgd&lr=0.5&l1=0.01&l2=0.1&start=1,-2,0.5"
+    )
     X, y = map(torch.tensor, datasets.moons(30, 0.1))
     p = torch.tensor([1, -2, 0.5], dtype=torch.float64, requires_grad=True)
     loss = torch.nn.functional.binary_cross_entropy_with_logits(X @ p[:2] + p[2], y.double())

@@ -63,7 +63,7 @@ def test_one_click_applies_the_remedy(server, visit, expect):
     expect(part(tab, "epoch")).to_have_text(re.compile(r"\d{3}"))
     press(tab, "Why does it not learn?")
     tab.get_by_role("button", name="Apply this remedy").first.click()
-    expect(tab.get_by_label("Learning rate").first).not_to_have_value("0.0001")
+    expect(tab.get_by_label("Learning rate")).not_to_have_value("0.0001")
     expect(part(tab, "scores")).to_contain_text(re.compile(r"(9\d(\.\d)?|100)% right"))
 
 

@@ -8,6 +8,8 @@ import { listenToControls, showHtml } from "./controls.js";
 import { dialogs } from "./dialogs.js";
 import { trainingLoop } from "./training.js";
 
+const HINT = "Blue is positive, and dashed orange negative. Choose a neuron to see its map and its numbers.";
+
 export function startApp(root, host) {
   const part = (name) => root.querySelector(`[data-part="${name}"]`);
   let scene = null; // what stays the same while it trains
@@ -20,6 +22,7 @@ export function startApp(root, host) {
   const curve = curvePainter(part("curve"), {});
   let unit = null; // the neuron whose map fills the plane
   const network = networkPainter(part("network"), {
+    hint: HINT,
     onEdit: (index, weight) => scene.editable ? act({ do: "edit", index, weight }) : paintSoon(),
     onUnit: (index) => {
       unit = index;
@@ -83,7 +86,7 @@ export function startApp(root, host) {
 
   function showControls() {
     for (const slot of root.querySelectorAll("[data-controls]")) {
-      showHtml(slot, scene.controls[slot.dataset.controls]);
+      showHtml(slot, slot.closest("dialog:not([open])") ? "" : scene.controls[slot.dataset.controls]);
     }
     network.show(scene.shows);
     choosePen(pen);
@@ -135,6 +138,7 @@ export function startApp(root, host) {
     const chosen = target.closest("[data-pen]")?.dataset.pen;
     if (chosen) choosePen(chosen);
   });
+  part("sharing").ontoggle = showControls;
   part("train").onclick = loop.start;
   part("pause").onclick = loop.pause;
   part("step").onclick = () => act({ do: "step" });
