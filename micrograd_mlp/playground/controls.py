@@ -5,7 +5,7 @@ from functools import cache
 from itertools import cycle
 
 from ..graph.markup import Markup, markup
-from ..viz.style import SERIES
+from ..viz import style
 from .catalogue import FEATURES, SOURCES
 from .data import answer_of, has_features, may_hold_out
 from .experiment import Experiment
@@ -182,7 +182,7 @@ def _start(fields: Fields, experiment: Experiment) -> Html:
 def _pens(fields: Fields) -> Html:
     if fields.settings.data != "drawn":
         return ""
-    colours = zip(range(fields.settings.classes), cycle(SERIES), strict=False)
+    colours = zip(range(fields.settings.classes), cycle(style.SERIES), strict=False)
     pens: dict[int | str, Html] = {
         label: t'<span class="swatch" style="background: {colour}"></span>{label}'
         for label, colour in colours
@@ -208,7 +208,7 @@ def _tile(name: str) -> Html:
         margin, radius = (2, 1.4) if len(X) > 4 else (9, 4.5)
         places = margin + (36 - 2 * margin) * (X - X.min(axis=0)) / (X.max(axis=0) - X.min(axis=0))
         marks = [
-            t'<circle cx="{x1:.0f}" cy="{36 - x2:.0f}" r="{radius}" fill="{SERIES[side]}"/>'
+            t'<circle cx="{x1:.0f}" cy="{36 - x2:.0f}" r="{radius}" fill="{style.SERIES[side]}"/>'
             for (x1, x2), side in zip(places.tolist(), (y > 0).tolist(), strict=True)
         ]
     return markup(t'<svg viewBox="0 0 36 36" aria-hidden="true">{marks}</svg>{source.title}')

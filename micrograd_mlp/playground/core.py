@@ -11,6 +11,7 @@ from ..debug import Debugger
 from ..debug.stepping.page import stepper_data
 from ..engine.checks import quietly
 from ..training.not_finite import DivergedError
+from ..viz import Json
 from . import changes
 from .controls import controls
 from .experiment import Experiment
@@ -22,7 +23,7 @@ from .readers import Number
 from .remedies import Diagnosis
 from .settings import MOST_TABLE_BYTES, Settings
 from .table import as_text
-from .views import Json, Views
+from .views import Views
 
 MOST_REQUEST_BYTES = 4_000_000
 _LINK_EVERY = 1.0  # seconds of training
@@ -40,6 +41,8 @@ class Playground:
         self._given = given or Given()
         self._scene_id = 0
         self._linked_at = 0.0
+        self._picked: int | None = None
+        self._diagnosis: Diagnosis | None = None
         settings, faults = read_link(link, self._given.settings)
         if faults:
             raise ValueError(faults[0])
@@ -129,8 +132,7 @@ class Playground:
         experiment = Experiment(settings, self._given)
         self.experiment, self.views = experiment, Views(experiment)
         self._pacer = Pacer()
-        self._picked: int | None = None
-        self._diagnosis: Diagnosis | None = None
+        self._picked = self._diagnosis = None
         self._scene_id += 1
 
     def _open(self, link: str) -> Json:

@@ -11,6 +11,7 @@ from ..nn.vectors import ParameterVector
 from ..tables import Array
 from ..training import History, Trainer
 from ..training.decision import STEPS
+from ..training.predicting import outputs_as_list
 from ..training.task import Task, make_task
 from .data import answer_of, make_data
 from .given import Given
@@ -46,7 +47,7 @@ class Experiment:
             self.net.classes, self.net.threshold = list(decision.classes), decision.threshold
 
         self.vector = ParameterVector(self.net.parameters())
-        drawn = given.weights if self.is_own else self.vector.read()
+        drawn = np.array(given.weights) if self.is_own else self.vector.read()
         self.start = self._checked(settings.start) if settings.start else drawn
         """What Reset goes back to."""
         self.first = self._checked(settings.weights) if settings.weights else self.start
@@ -60,8 +61,8 @@ class Experiment:
         self.history: History | None = None
         """Of the latest trainer."""
         self._warm_up: WarmUp | None = None
-        self.visit: tuple[int, Any, Any] | None = None
-        """The row that the perceptron rule saw last, with the z and the output that it gave."""
+        self.visit: tuple[int, list[Value]] | None = None
+        """The row that the perceptron rule saw last, and the outputs that it gave for it."""
 
     @property
     def by_rows(self) -> bool:
@@ -108,7 +109,7 @@ class Experiment:
         if self.by_rows:
             for step in range(self.steps, self.steps + steps):
                 row = step % len(self.X)
-                self.visit = row, self.net.logits(self.X[row]), self.net(self.X[row])
+                self.visit = row, outputs_as_list(self.net(self.X[row]))
                 trainer.step(self.X[row : row + 1], self.y[row : row + 1])
         else:
             try:
@@ -148,7 +149,7 @@ class Experiment:
             self.net,
             self.X,
             self.y,
-            validation=self.held_out and self.data.rows(held_out=True),
+            validation=self.data.rows(held_out=True) if self.held_out else None,
             sample_weight=self.sample_weight,
             longest_curve=_LONGEST_CURVE,
             progress=False,
@@ -187,7 +188,7 @@ class Experiment:
             for name, number in zip(self.data.input_names, task.X[at].tolist(), strict=True)
         ]
         if self.by_rows and task.nout == 1:
-            return self.net(x)
+            return outputs_as_list(self.net(x))[0]
         loss = task.sample_loss(x, task.targets[at].tolist())
         loss.label = "loss"
         return loss

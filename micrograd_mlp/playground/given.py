@@ -7,7 +7,6 @@ import numpy as np
 
 from ..engine.checks import describe
 from ..nn import Network
-from ..nn.vectors import ParameterVector
 from ..tables import Array, as_table
 from ..training.scaling import far_from_unit_size
 from ..training.task import make_task
@@ -23,7 +22,7 @@ class Given(NamedTuple):
     settings: Settings = Settings()
     table: Table | None = None
     net: Network | None = None
-    weights: Array | None = None
+    weights: tuple[float, ...] = ()
     """Those that the network came with."""
 
     def net_for(self, settings: Settings) -> Network | None:
@@ -49,7 +48,7 @@ def describe_given(net: Network | None, X: Any, y: Any) -> Given:
         output=net.output.kind,
         bias=grid[0][0].b is not None,
     )
-    weights = ParameterVector(net.parameters()).read()
+    weights = tuple(parameter.data for parameter in net.parameters())
     if X is None:
         if net.nin != 2 or net.nout > MOST_CLASSES:
             raise ValueError(f"no built-in data set suits {net!r}: give X and y too")

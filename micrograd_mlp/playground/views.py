@@ -8,13 +8,10 @@ from ..graph.markup import markup
 from ..graph.text import MINUS, number
 from ..training.measuring import gradient_function
 from ..training.scores import Scores, score
-from ..viz.pages.curve import curve_data
-from ..viz.pages.network import NetworkView
-from ..viz.pages.plane import Features, PlaneView
+from ..viz import Features, Json, NetworkView, PlaneView, curve_data
 from .data import CANVAS
 from .experiment import Experiment
 
-type Json = dict[str, Any]
 
 MOST_CURVE_POINTS = 400
 _PLANE_GRID, _MAP_GRID = 48, 16
@@ -94,9 +91,9 @@ class Views:
     def _remark(self) -> str:
         experiment = self.experiment
         if experiment.visit:
-            row, sums, outputs = experiment.visit
+            row, outputs = experiment.visit
             x, target = _listed(experiment.X[row]), _listed(experiment.task.targets[row])
-            z, output = (_listed([y.data for y in np.ravel(some)]) for some in (sums, outputs))
+            z, output = _listed([y.held[0] for y in outputs]), _listed([y.data for y in outputs])
             verdict = "Right: no change" if target == output else "Wrong: the weights have moved"
             return f"x = {x} gave z = {z} and output {output}, for target {target}. {verdict}."
         if len(experiment.data.table.names) > 2:

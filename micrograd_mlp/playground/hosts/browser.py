@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 
-from ...viz.diagram.layout.run_graphviz import use_graphviz
+from ...viz import use_graphviz
 from ..core import Playground
 from .python_tab import Console, free_graphs_through_a_queue
 

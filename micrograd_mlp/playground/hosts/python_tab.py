@@ -29,7 +29,7 @@ class Console(TextIOBase):
         """As a notebook runs a cell: the last line is displayed. Each run starts with no names."""
         linecache.cache[_FILE] = (len(code), None, code.splitlines(keepends=True), _FILE)
         names = {"__name__": "__main__", "display": self.display}
-        with redirect_stdout(self), redirect_stderr(self):  # type: ignore[type-var]
+        with redirect_stdout(self), redirect_stderr(self):
             try:
                 tree = ast.parse(code, _FILE)
                 last = tree.body.pop() if tree.body and type(tree.body[-1]) is ast.Expr else None

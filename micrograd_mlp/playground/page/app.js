@@ -8,7 +8,7 @@ import { listenToControls, showHtml } from "./controls.js";
 import { dialogs } from "./dialogs.js";
 import { trainingLoop } from "./training.js";
 
-const HINT = "Blue is positive, and dashed orange negative. Choose a neuron to see its map and its numbers.";
+const HINT = "Blue is positive, dashed orange negative. Choose a neuron for its numbers.";
 
 export function startApp(root, host) {
   const part = (name) => root.querySelector(`[data-part="${name}"]`);
@@ -30,7 +30,7 @@ export function startApp(root, host) {
     },
   });
   const loop = trainingLoop(ask, host.lanes ?? 1, () => scene?.unpaced, onTrainingChange);
-  const app = { root, part, ask, act, say, show, pause: loop.pause, address: () => host.addressOf(link) };
+  const app = { root, part, ask, act, say, show, pause: loop.pause };
   const dialog = dialogs(app);
 
   /** Sends a request, shows its reply and returns it; a failure becomes a reply with an error. */
@@ -62,6 +62,7 @@ export function startApp(root, host) {
 
   function show(reply) {
     link = reply.link ?? link;
+    if (part("sharing").open) part("link").value = host.addressOf(link);
     if (reply.stop) loop.pause();
     if (reply.error || reply.notice) say(reply.error ?? reply.notice, Boolean(reply.error));
     if (reply.scene) {

@@ -6,7 +6,7 @@ import { showHtml } from "./controls.js";
 const LOOK_UP = 400; // milliseconds for the eye to find the plane before the boundary moves
 
 /** Returns the requests that open a dialog, by name. */
-export function dialogs({ root, part, ask, act, say, pause, address }) {
+export function dialogs({ root, part, ask, act, say, pause }) {
   function open(name) {
     say("");
     part(name).showModal();
@@ -40,14 +40,11 @@ export function dialogs({ root, part, ask, act, say, pause, address }) {
   }
   part("findings").onclick = ({ target }) => target.matches("button") && close();
 
-  const showLink = () => (part("link").value = address());
   async function share() {
     pause();
     open("sharing");
     part("script").textContent = (await ask({ do: "file", kind: "script" })).file?.text ?? "";
-    showLink();
   }
-  part("sharing").addEventListener("change", ({ target }) => target.name && ask({ do: "look" }).then(showLink));
   part("copy").onclick = async () => {
     part("link").select();
     await navigator.clipboard?.writeText(part("link").value).then(() => say("The link is copied."), () => {});

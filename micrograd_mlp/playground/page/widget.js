@@ -9,7 +9,7 @@ const SILENT = "The kernel does not answer. It may be busy; if it was restarted,
 function render({ model, el, signal }) {
   const root = document.createElement("div");
   root.className = "micrograd playground";
-  root.dataset.lmSuppressShortcuts = "true"; // or JupyterLab takes the keys
+  root.onkeydown = (event) => event.stopPropagation(); // or the notebook takes them as commands
   root.innerHTML = model.get("_markup");
   el.append(root);
   requestAnimationFrame(() => followTheme(root, el.parentElement));
