@@ -178,11 +178,10 @@ class Playground:
 
     def _inside(self) -> Json:
         debugger = Debugger(self.experiment.loss_at(self._picked_row()))
-        point = self.views.plane.scene["points"][self._picked]
         # A network of this size is too large for every product, but each neuron can have its box.
         level = "neuron" if 15 < len(self.experiment.start) <= 250 else "auto"
         return {
-            "title": f"The point {point['text']}",
+            "title": self.views.describe(self._picked or 0),
             "stepper": stepper_data(debugger, self.settings.lr, level)
             | ({"hasUpdate": False} if self.experiment.by_rows else {}),
         }

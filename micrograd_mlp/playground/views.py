@@ -12,7 +12,6 @@ from ..viz import Features, Json, NetworkView, PlaneView, curve_data
 from .data import CANVAS
 from .experiment import Experiment
 
-
 MOST_CURVE_POINTS = 400
 _PLANE_GRID, _MAP_GRID = 48, 16
 
@@ -67,6 +66,10 @@ class Views:
             "epoch": f"{experiment.steps:,}",
             "remark": self._remark(),
         }
+
+    def describe(self, point: int) -> str:
+        scene: Any = self.plane.scene
+        return f"The point {scene['points'][point]['text']}"
 
     def _curve(self, scores: list[Scores]) -> Json:
         experiment = self.experiment
