@@ -2,6 +2,7 @@
 
 import _thread
 import contextlib
+import json
 import os
 import platform
 import random
@@ -14,6 +15,7 @@ import threading
 import time
 from importlib.metadata import files
 from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
 from xml.etree import ElementTree
 
 import numpy as np
@@ -97,6 +99,19 @@ def a_lab_is_written_and_marked():
     assert status == 1 and "endless loop" in report, report
 
 
+def the_playground_serves_its_page_and_trains():
+    command = [COMMAND, "playground", "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address = server.stdout.readline().strip().partition("#")[0]
+            fetch = build_opener(ProxyHandler({})).open
+            assert b"Train" in fetch(address).read()
+            reply = fetch(address.replace("/?", "/ask?tab=1&new=1&"), b'{"do": "step"}')
+            assert json.load(reply)["frame"]["epoch"] == "1"
+        finally:
+            server.kill()
+
+
 CHECKS = [
     pictures_are_drawn,
     a_large_layout_runs_in_a_child_process,
@@ -106,6 +121,7 @@ CHECKS = [
     a_pipe_gets_readable_text,
     a_closed_pipe_loses_no_file,
     a_lab_is_written_and_marked,
+    the_playground_serves_its_page_and_trains,
 ]
 
 if __name__ == "__main__":
