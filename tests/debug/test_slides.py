@@ -9,6 +9,7 @@ from support import need_program
 from micrograd_mlp import MLP, Value, datasets, losses
 from micrograd_mlp.debug import Debugger
 from micrograd_mlp.graph.text import MINUS, number
+from micrograd_mlp.viz.style import LIT
 
 
 def small_loss(activation="tanh"):
@@ -40,7 +41,7 @@ def test_a_picture_shows_what_is_known_by_now_and_keeps_its_size(level):
             assert shown(picture, place.value) == as_printed(d.data(name))
             if place.grad and not (level == "matrix" and name in ("x1", "x2")):
                 assert shown(picture, place.grad) == as_printed(d.grad(name))
-        assert ('<g class="lit">' in picture.svg) == (position > 0)
+        assert (LIT in picture.svg) == (position > 0)
     assert [found for found, *_ in sizes] == [level]
 
 

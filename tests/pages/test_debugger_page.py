@@ -172,6 +172,11 @@ def test_a_narrow_window_scrolls_the_picture_and_not_the_page(show):
     assert lit["x"] >= 0 and lit["x"] + lit["width"] <= 360
 
 
+def test_one_probability_of_a_softmax_has_a_page():
+    frames = data_of(Debugger(MLP(2, [3, 3], output="softmax")([1, 2])[0]).page())["frames"]
+    assert all(frame["targets"] for frame in frames)
+
+
 def test_a_lone_leaf_has_a_page(show):
     assert show(Debugger(Value(2.0))).inner_text(".position") == "step 0 of 1"
 

@@ -59,9 +59,10 @@ class Blanks:
                 continue
             marks = list(map(filled, part.marks))
             if handle in lit and marks and not isinstance(outline := marks[0], Text):
-                halos.append(_halo(outline, _TARGETS_HALO if handle in targets else _HALO))
-                if isinstance(outline, Rect) and outline.stroke == "none":
-                    marks[0] = outline._replace(fill="none")  # a matrix's cells would hide it
+                if self._picture.level == "matrix":  # its cells leave no room for a halo
+                    marks[0] = outline._replace(fill=LIT)
+                else:
+                    halos.append(_halo(outline, _TARGETS_HALO if handle in targets else _HALO))
             hover = part.hover.partition("\n")[0].partition(": ")[0]  # the rest tells the ending
             parts.append(Part(part.classes, marks, hover))
         parts.insert(

@@ -175,7 +175,7 @@ class Debugger:
         data, grad = self.data(value), self.grad(value)
         if data is None:
             return f"{self.name(value)} is not computed yet"
-        if value not in self._graph.gradients:
+        if value not in self._graph.arrivals:
             return f"{self.name(value)} {equals(data)}, a prediction that the gradient skips"
         slope = self._graph.slope_name(self.result, value)
         state = "is not known yet" if grad is None else equals(grad)

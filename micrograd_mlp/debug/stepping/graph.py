@@ -46,8 +46,7 @@ class Graph:
             (node for node in self.engine_nodes if node not in self.owner), key=self._turn
         )
         self.names = self._named(variables)
-        self.gradients = gradients(result)
-        """What the backward pass ends on."""
+        self.has_softmax = any(isinstance(one, Softmax) for one in self.compounds.values())
         self.arrivals: defaultdict[Value, list[int]] = defaultdict(list)
         """For each Value, the positions of the steps that add to its gradient."""
 
@@ -93,6 +92,11 @@ class Graph:
         if isinstance(operand, float):
             return None, operand
         return self.names.get(operand), self.numbers[operand]
+
+    @cached_property
+    def gradients(self) -> dict[Value, float]:
+        """What the engine's backward pass ends on."""
+        return gradients(self.result)
 
     @cached_property
     def numbers(self) -> dict[Value, float]:

@@ -59,8 +59,11 @@ class Operation:
     def slope_text(self, index: int, local: float) -> str:
         if not self._has_rule(index):
             return f"0, since no gradient flows this way through {self._op.name}"
+        if self._op is ops.DOT:  # its slope is one of its many operands, or the bias's plain 1
+            factor = self._op.slope(ops.FLOATS, index, (*self.operands, self.node))
+            return derivative(lambda m, x: x, [(self.given(factor)[0], local)], local)
         arguments = [*self._held_operands(), self.given(self.node)]
-        return derivative(lambda m, *all: self._op.slope(m, index, all), arguments, local)
+        return derivative(self._op.derivatives[index], arguments, local)
 
     @property
     def _op(self) -> Op:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from .debugger import Debugger
 
 _MOST_LEAVES, _MOST_WHYS, _MOST_PATHS = 12, 3, 6
+_MOST_LIT = 40  # steps of a path
 _ROOM_FOR_CONTROLS, _LEAST_HEIGHT, _MOST_HEIGHT = 130, 420, 760
 _HELP = [
     ("keys", "← and → step, Home and End jump, and Space plays."),
@@ -136,7 +137,7 @@ def _why(debugger: Debugger, view: View, frames: Frames, shown: Shown) -> Json:
         headline = f"{graph.names[value]} is a prediction: the gradient goes straight to the sums"
         return answer | {"headline": headline, "rows": [], "lit": []}
     why = debugger.why(value, _MOST_PATHS)
-    lit = view.lit(dict.fromkeys(step for path in why.paths for step in path.steps))
+    lit = view.lit(dict.fromkeys(step for path in why.paths for step in path.steps[-_MOST_LIT:]))
     if isinstance(shown, Value):
         return answer | {"headline": why.headline, "rows": why.rows, "lit": lit}
     term = open_sum(value).terms[shown.term]

@@ -117,8 +117,11 @@ class PathFinder:
             edges = _unlinked(tail)
             paths.append(Path(edges, _along(1.0, edges)))
         remainder = sum((self._sum_over(node, tail) for *_, node, tail in branches), 0.0)
-        total = self._graph.gradients[value]
+        total = self._total(value)
         return Why(self._graph, value, paths, self._counts[value], remainder, total)
+
+    def _total(self, node: Value) -> float:
+        return self._steps[self._graph.arrivals[node][-1] - 1].number
 
     def _edges_into(self, node: Value) -> list[Step]:
         return [self._steps[position - 1] for position in self._graph.arrivals[node]]
@@ -127,7 +130,7 @@ class PathFinder:
         return self._costs[edge.at] + _cost(edge)
 
     def _sum_over(self, node: Value, tail: _Tail) -> float:
-        return (1.0 if tail.blocked else self._graph.gradients[node]) * tail.product
+        return (1.0 if tail.blocked else self._total(node)) * tail.product
 
 
 class _Tail(NamedTuple):

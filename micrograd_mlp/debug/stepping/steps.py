@@ -166,10 +166,12 @@ def list_steps(graph: Graph) -> list[Step]:
     )
     totals, arrivals = {graph.result: 1.0}, graph.arrivals
     arrivals[graph.result].append(len(steps))
+    # Through a softmax the engine adds in another order, which can change the last digit.
+    finished = graph.gradients if graph.has_softmax else totals
     for node in reversed(graph.nodes):
         if node not in totals:
             continue  # a prediction that the loss's gradient skips
-        operation, upstream = graph.operation(node), graph.gradients[node]
+        operation, upstream = graph.operation(node), finished[node]
         operands, slopes, shares = (
             operation.operands,
             operation.slopes(),
@@ -187,9 +189,8 @@ def list_steps(graph: Graph) -> list[Step]:
                     graph, position, target, node, index, upstream, local, share, before, total
                 )
             )
-    # Through a softmax the engine adds in another order, which can change the last digit.
     for value, positions in arrivals.items():
-        steps[positions[-1] - 1].total = graph.gradients[value]
+        steps[positions[-1] - 1].total = finished[value]
     return steps
 
 

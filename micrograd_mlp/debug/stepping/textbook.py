@@ -5,6 +5,7 @@ every result beside them is the engine's.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 from ...engine import Value, ops
@@ -99,6 +100,10 @@ class Loss(Compound):
         return worked(*self._formula(), self.node.out)
 
     def definition(self, index: int) -> str:
+        return self._symbols
+
+    @cached_property
+    def _symbols(self) -> str:
         return symbols_of(*self._formula())
 
     def facts(self) -> dict[str, str]:

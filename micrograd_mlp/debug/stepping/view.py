@@ -8,6 +8,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 
 from ...engine import Value
 from ...engine.ops import DOT
@@ -17,14 +18,13 @@ from ...viz import Blanks, Picture, Place, Product, draw_midway
 from .graph import Graph
 from .groups import Group
 from .steps import Step
-from .textbook import Softmax
 from .timeline import Timeline
 
 type Shown = Value | Product
 
 LEVELS = ("auto", "scalar", "neuron", "matrix", "layer")
 UNKNOWN = "?"
-_MOST_IN_A_NETWORK = 14
+_MOST_AS_SCALARS, _MOST_AS_NEURONS = 14, 200  # operations and products, in a network
 _MOST_OPERATIONS = 300  # without a network there is no coarser level, so let the picture scroll
 
 
@@ -33,11 +33,11 @@ def picture_of(graph: Graph, level: str, note: str = "") -> Picture:
     if level not in LEVELS:
         raise ValueError(f"level must be one of {', '.join(map(repr, LEVELS))}, not {level!r}")
     size = sum(len(node.xs) + 1 if node.op is DOT else 1 for node in graph.nodes)
-    has_softmax = any(isinstance(one, Softmax) for one in graph.compounds.values())
-    if level == "auto" and graph.passes and has_softmax and size <= _MOST_IN_A_NETWORK**2:
-        level = "neuron"  # the scalar level would open what the steps take as one
-    elif level == "auto" and size <= (_MOST_IN_A_NETWORK if graph.passes else _MOST_OPERATIONS):
-        level = "scalar" if graph.rows == 1 else "neuron"
+    if level == "auto" and size <= (_MOST_AS_SCALARS if graph.passes else _MOST_OPERATIONS):
+        # The scalar level would open a softmax, which the steps take as one.
+        level = "neuron" if graph.passes and (graph.has_softmax or graph.rows > 1) else "scalar"
+    elif level == "auto" and graph.passes and size <= _MOST_AS_NEURONS:
+        level = "neuron"
     return draw_midway(graph.result, level, graph.names, graph.gradients, note)
 
 
@@ -54,7 +54,10 @@ class View:
         self._boxes: dict[Shown, list[str]] = defaultdict(list)
         self._numbers: dict[str, dict[int, Shown]] = defaultdict(dict)
         self._gradient_handles: set[str] = set()
+        self._operations: dict[Value, Iterable[str]] = {}
         for shown, place in [*picture.places.items(), *cells]:
+            if _value(shown) not in self.graph.numbers:
+                continue  # such as another output of a softmax, which no step computes
             self.members[place.box].append(shown)
             self._boxes[shown].append(place.box)
             for handle in filter(None, (place.value, place.grad)):
@@ -171,20 +174,26 @@ class View:
         return list(dict.fromkeys([*in_picture, *self.boxes(step.at)[1:]]))
 
     def _lit_by(self, step: Step) -> Iterator[str]:
-        node, is_forward = step.at, step.phase == "forward"
+        node = step.at
         yield from self.boxes(step.node)
         yield from self.boxes(node)
-        if not is_forward and step.source is None:
-            return
-        is_whole = is_forward or node in self.graph.compounds
-        for part in step.operation.inside:
-            by_operand = self.picture.edges.get(part, ())
-            for edges in by_operand if is_whole else by_operand[step.operand : step.operand + 1]:
-                yield from edges
-            yield from self._boxes.get(part, ())
-        if node.op is DOT:
-            for term in range(len(node.xs)) if is_forward else [_term_of(step)]:
-                yield from self._boxes.get(Product(node, term), ())
+        if step.phase == "forward" or (step.source is not None and node in self.graph.compounds):
+            yield from self._all_of(node)
+        elif step.source is not None:
+            if by_operand := self.picture.edges.get(node):
+                yield from by_operand[step.operand]
+            if node.op is DOT:
+                yield from self._boxes.get(Product(node, _term_of(step)), ())
+
+    def _all_of(self, node: Value) -> Iterable[str]:
+        """Every box and edge of a node's operation."""
+        if node not in self._operations:
+            inside = self.graph.operation(node).inside
+            products = [Product(node, i) for i in range(len(node.xs))] if node.op is DOT else []
+            boxes = [self._boxes.get(part, ()) for part in (*inside, *products)]
+            edges = [some for part in inside for some in self.picture.edges.get(part, ())]
+            self._operations[node] = dict.fromkeys(chain(*boxes, *edges))
+        return self._operations[node]
 
 
 def _value(shown: Shown) -> Value:
