@@ -24,9 +24,9 @@ _MOST_LEAVES, _MOST_WHYS, _MOST_PATHS = 12, 3, 6
 _MOST_LIT = 40  # steps of a path
 _ROOM_FOR_CONTROLS, _LEAST_HEIGHT, _MOST_HEIGHT = 130, 420, 760
 _HELP = [
-    ("keys", "← and → step, Home and End jump, and Space plays."),
-    ("why", "Choose a box, an edge or a cell to see where its gradient comes from."),
-    ("", "Tab goes to the boxes, ↓ and ↑ to the rest, and Enter chooses."),
+    ("keys", "The arrows step, Home and End jump, and Space plays."),
+    ("why", "Choose a box or an edge to see where its gradient comes from."),
+    ("Tab", "goes from box to box, ↓ reaches the edges, and Enter chooses."),
 ]
 
 

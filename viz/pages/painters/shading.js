@@ -5,7 +5,8 @@ const NO_CLASS = 255;
 const GREY = [136, 136, 136];
 const MAP = [0, 140, 120];
 
-const rgbOf = (colour) => Uint8Array.fromHex(colour.slice(1));
+const rgbOf = (colour) => colour.match(/\w\w/g).map((hex) => parseInt(hex, 16));
+const bytesOf = (base64) => Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
 
 function fill(canvas, size, colourAt) {
   if (canvas.width !== size || canvas.height !== size) canvas.width = canvas.height = size;
@@ -27,7 +28,7 @@ function fill(canvas, size, colourAt) {
 
 /** A neuron's output over the plane: the larger, the stronger the colour. */
 export function shadeMap(canvas, map) {
-  const shades = Uint8Array.fromBase64(map);
+  const shades = bytesOf(map);
   const size = Math.sqrt(shades.length);
   fill(canvas, size, (column, row, at, put) => put(at, MAP, shades[row * size + column]));
 }
@@ -43,8 +44,8 @@ export function shadeClasses(canvas, colours, classAt) {
 /** Between the points of the grid, each corner votes for its class with its margin. */
 export function shadeRegions(canvas, colours, regions) {
   const palette = colours.map(rgbOf);
-  const classes = Uint8Array.fromBase64(regions.classes);
-  const margins = Float64Array.from(Uint8Array.fromBase64(regions.margins), (byte) => ((byte + 0.5) / 256) ** 2);
+  const classes = bytesOf(regions.classes);
+  const margins = Float64Array.from(bytesOf(regions.margins), (byte) => ((byte + 0.5) / 256) ** 2);
   const n = Math.sqrt(classes.length);
   const offsets = [0, 1, n, n + 1];
   const votes = new Float64Array(4);

@@ -5,7 +5,7 @@ import { add, addButton, clamp, onResize, set } from "./dom.js";
 
 const LEAST_SCALE = 12 / 14; // the picture's text is 14 px
 const MOST_SCALE = 1.8;
-const PADDING = 8;
+const PADDING = 4;
 
 const handleOf = (element) => [...element.classList].map((name) => /^(c?[nevg]\d+)(-copy|-flag)?$/.exec(name)?.[1]).find(Boolean);
 
@@ -52,10 +52,8 @@ export function stagePainter(root, data, onAsk) {
     const view = graph.hidden ? matrices : graph;
     const part = parts.find(({ element, handle }) => handles.includes(handle) && view.contains(element));
     if (!part) return;
-    const box = ((isWholeLayer && part.element.closest("div.layer")) || part.element).getBoundingClientRect();
-    const { left, top } = view.getBoundingClientRect();
-    view.scrollLeft += shiftToShow(box.left - left, box.width, view.clientWidth);
-    view.scrollTop += shiftToShow(box.top - top, box.height, view.clientHeight);
+    const layer = isWholeLayer && part.element.closest("div.layer");
+    for (const element of layer ? [layer, part.element] : [part.element]) scrollTo(element, view);
   }
 
   function mark(kind, handles) {
@@ -83,11 +81,21 @@ export function stagePainter(root, data, onAsk) {
   return { paint, mark, keepInView, showMatrices };
 }
 
-/** As large as lets each layer be seen whole, but never under 12 px. */
+/** As large as lets all the layers be seen together, but never under 12 px. */
 function fitText(matrices) {
   matrices.style.fontSize = "12px";
-  const room = (layer) => Math.min(matrices.clientWidth / layer.offsetWidth, matrices.clientHeight / layer.offsetHeight);
-  matrices.style.fontSize = `${clamp(11 * Math.min(...[...matrices.children].map(room)), 12, 20)}px`;
+  const layers = [...matrices.children];
+  const width = Math.max(...layers.map((layer) => layer.offsetWidth));
+  const height = layers.at(-1).offsetTop + layers.at(-1).offsetHeight;
+  const scale = Math.min(matrices.clientWidth / width, matrices.clientHeight / height);
+  matrices.style.fontSize = `${clamp(11 * scale, 12, 20)}px`;
+}
+
+function scrollTo(element, view) {
+  const box = element.getBoundingClientRect();
+  const { left, top } = view.getBoundingClientRect();
+  view.scrollLeft += shiftToShow(box.left - left, box.width, view.clientWidth);
+  view.scrollTop += shiftToShow(box.top - top, box.height, view.clientHeight);
 }
 
 function shiftToShow(start, length, room) {
@@ -117,8 +125,8 @@ function addSection(parent, { title, terms }) {
     add(term, "span", { class: "sign" }, sign);
     const table = add(term, "table");
     add(add(table, "caption", {}, `${name} `), "span", { class: "grad" }, gradientName);
-    const head = columns.length && add(table, "tr");
-    if (head) add(head, "td");
+    const head = add(table, "tr", { class: "head" });
+    add(head, "td");
     for (const column of columns) add(head, "th", { scope: "col" }, column);
     for (const { label, cells } of rows) {
       const row = add(table, "tr");

@@ -3,7 +3,7 @@
 import { add } from "./dom.js";
 
 // Where a line may break, best place first: between clauses, before "=", between terms or factors.
-const BREAKS = [/(?<=,) (?=where |since )| (?= \()/g, / (?=[=≈←] )/g, / (?=[-+→] )/g, / (?=[·/] )/g];
+const BREAKS = [/(?<=,) | (?= \()/g, / (?=[=≈←] )/g, / (?=[-+→] )/g, / (?=[·/] )/g];
 
 export function writeOut(parent, { headline, rows }) {
   typeset(add(parent, "h2"), headline);
