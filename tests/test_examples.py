@@ -13,6 +13,7 @@ from matplotlib import pyplot
 from support import need
 
 from micrograd_mlp import load, predict
+from micrograd_mlp.playground.presets import PRESETS
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 
@@ -95,6 +96,19 @@ def test_a_lesson_concludes_what_it_says(lesson, tmp_path):
     assert number not in CONCLUSIONS or CONCLUSIONS[number](**names)
     names["check_answers"]()
     assert list(tmp_path.glob(f"{number}_*"))
+
+
+def test_every_lesson_is_listed_and_every_preset_that_is_named_exists():
+    docs, lessons = EXAMPLES.parent / "docs", list(EXAMPLES.glob("[0-9]*.py"))
+    assert all(lesson.name in (docs / "lessons.md").read_text() for lesson in lessons)
+    named = {re.search(r"--preset ([\w-]+)", lesson.read_text())[1] for lesson in lessons}
+    for pictures, presets in re.findall(
+        r"\| (`\d\d_.*?) \| (.*?) \|", (docs / "teaching.md").read_text()
+    ):
+        named |= set(re.findall("`(.*?)`", presets))
+        for picture in re.findall("`(.*?)`", pictures):
+            assert picture in next(EXAMPLES.glob(f"{picture[:3]}*")).read_text()
+    assert "no-bias" in named and named <= set(PRESETS)
 
 
 def test_the_search_gives_the_same_scores_wherever_it_runs(tmp_path):
