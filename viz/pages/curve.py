@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-import numpy as np
+from micrograd_mlp.training.snapshots import spread
 
 from .page import Json
 
@@ -41,14 +41,8 @@ def curve_data(
     }
 
 
-def spread(count: int, most: int) -> list[int]:
-    """Up to `most` evenly spaced indices, with the first and the last."""
-    indices: list[int] = np.linspace(0, count - 1, min(count, most)).round().astype(int).tolist()
-    return indices
-
-
 def _thinned(epochs: Sequence[int], values: Sequence[float]) -> Json:
-    shown = [i for i in spread(len(values), _MOST_POINTS) if abs(values[i]) < 1e300]
+    shown = [i for i in spread(_MOST_POINTS, len(values) - 1) if abs(values[i]) < 1e300]
     return {
         "epochs": [int(epochs[i]) for i in shown],
         "values": [float(f"{values[i]:.5g}") for i in shown],

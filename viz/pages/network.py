@@ -21,6 +21,7 @@ from .targets import as_base64
 
 MOST_UNITS = 16
 """How many of a layer are drawn."""
+_LONGEST_NAME = 12
 
 
 class NetworkView:
@@ -37,7 +38,7 @@ class NetworkView:
         inputs = net.input_names or [f"x{i}" for i in range(1, net.nin + 1)]
         names = [inputs, *([tag.name for tag in layer] for layer in net.tags())]
         units = [
-            {"name": printable(name, 12), "column": column, "row": row}
+            {"name": printable(name, _LONGEST_NAME), "column": column, "row": row}
             for column, some in enumerate(names)
             for row, name in enumerate(some[:most_units])
         ]
@@ -51,9 +52,7 @@ class NetworkView:
         if map_inputs is not None:
             self._outputs = evaluator(self._outputs_of_all, map_inputs, blueprint(net) is not None)
         self.scene = {
-            "columns": [
-                {"count": min(size, most_units), "more": _more(size - most_units)} for size in sizes
-            ],
+            "columns": [_column(some, most_units) for some in names],
             "units": units,
             "parameters": parameters,
             "isSmall": len(sizes) <= 4 and all(a * b <= 6 for a, b in pairwise(sizes)),
@@ -109,5 +108,9 @@ class NetworkView:
         return {"maps": maps, "flags": flags}
 
 
-def _more(count: int) -> str:
-    return f"+{count:,}" if count > 0 else ""
+def _column(names: Sequence[str], most: int) -> Json:
+    return {
+        "count": len(names[:most]),
+        "more": f"+{len(names) - most:,}" if len(names) > most else "",
+        "longestName": min(max(map(len, names[:most])), _LONGEST_NAME),
+    }

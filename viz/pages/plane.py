@@ -13,10 +13,10 @@ from micrograd_mlp.nn.mlp import is_standard
 from micrograd_mlp.nn.tags import sum_behind
 from micrograd_mlp.tables import Array
 from micrograd_mlp.training.predicting import outputs_as_list
+from micrograd_mlp.training.snapshots import spread
 from micrograd_mlp.training.task import Task
 
 from ..style import SERIES
-from .curve import spread
 from .evaluating import evaluator
 from .page import Json
 from .targets import Classes, Quantities
@@ -55,7 +55,7 @@ class PlaneView:
         names = task.input_names or [f"x{i}" for i in range(1, inputs.shape[1] + 1)]
         self._features = features or Features(inputs, np.asarray, tuple(names))
         self.dimensions = self._features.points.shape[1]
-        self.rows = np.array(spread(len(inputs), _MOST_POINTS))
+        self.rows = np.array(spread(_MOST_POINTS, len(inputs) - 1))
         """The rows that are drawn, counting the held-out ones after the others."""
         self._inputs = inputs[self.rows]
         self.targets = Quantities(tasks) if task.decision is None else Classes(tasks)
@@ -84,7 +84,7 @@ class PlaneView:
             legend.append({"text": "the network", "line": "response"})
         return {
             "title": self.targets.title(is_flat),
-            "axes": [*map(printable, self._features.axes), "y"][:2],
+            "axes": [printable(axis, 28) for axis in (*self._features.axes, "y")[:2]],
             "across": self.limits[0],
             "up": self.limits[1],
             "points": [self._point(row, is_flat) for row in self.rows.tolist()],

@@ -14,11 +14,12 @@ from micrograd_mlp.nn.vectors import ParameterVector
 from micrograd_mlp.training import History, Snapshot
 from micrograd_mlp.training.measuring import gradient_function
 from micrograd_mlp.training.scores import score
+from micrograd_mlp.training.snapshots import spread
 from micrograd_mlp.training.task import Task
 
 from ..diagram.draw import draw
 from ..diagram.picture import Picture
-from .curve import curve_data, spread
+from .curve import curve_data
 from .network import NetworkView
 from .page import Json, Page, make_page
 from .plane import PlaneView
@@ -122,7 +123,7 @@ class _Replay:
         """As many as there is room for, evenly spread, and the one that was kept."""
         snapshots = self.history.snapshots
         size = max(len(json.dumps(self._frame(snapshots[end]))) for end in (0, -1))
-        chosen = set(spread(len(snapshots), max(2, _BYTES_FOR_FRAMES // size)))
+        chosen = set(spread(max(2, _BYTES_FOR_FRAMES // size), len(snapshots) - 1))
         return [
             self._frame(snapshot)
             for index, snapshot in enumerate(snapshots)

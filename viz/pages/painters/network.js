@@ -1,10 +1,11 @@
 // The network: a button for each unit, and a line for each weight or for its gradient.
 
-import { add, addButton, clamp, indexOfLeast, onResize, place, pointerIn, scale, signed } from "./dom.js";
+import { add, addButton, clamp, indexOfLeast, onResize, place, pointerIn, signed } from "./dom.js";
 import { shadeMap } from "./shading.js";
 
 const REACH = 12; // how near a finger must come to a line
-const ROOM_FOR_LABELS = 96;
+const LEAST_GAP = 20; // between columns
+const GAP_FOR_LABELS = 60;
 
 export function networkPainter(root, { shows = "weights", hint = "Choose a neuron to see its numbers.", onEdit, onUnit } = {}) {
   root.classList.add("network");
@@ -110,24 +111,25 @@ function layOut(sheet, scene, width, height, onPress) {
 function arrange({ sheet, svg, labels, units }, scene, roomAcross, roomDown) {
   const rowsOf = ({ count, more }) => count + Boolean(more);
   const tallest = Math.max(...scene.columns.map(rowsOf));
-  const nameWidth = 14 + 7 * Math.max(...scene.units.map(({ name }) => name.length));
   const height = Math.max(roomDown, tallest * (scene.hasMaps ? 44 : 26));
   const unitHeight = scene.hasMaps ? clamp(height / tallest - 18, 26, 56) : clamp(height / tallest - 2, 24, 34);
-  const unitWidth = scene.hasMaps ? unitHeight : Math.max(unitHeight, nameWidth);
-  const inset = Math.max(unitWidth, nameWidth) / 2 + 4;
-  const rightInset = Math.max(inset, scene.isSmall ? 40 : 0); // room for the last bias
-  const width = Math.max(roomAcross, inset + rightInset + (scene.columns.length - 1) * (2 * inset + 12));
-  const x = scale([0, scene.columns.length - 1], [inset, width - rightInset]);
+  const rooms = scene.columns.map(({ longestName }) => Math.max(unitHeight, 14 + 7 * longestName));
+  const widthOf = (unit) => (scene.hasMaps ? unitHeight : rooms[scene.units[unit].column]);
+  const margin = scene.isSmall ? 22 : 4; // on the right, room for the last bias
+  const taken = (columns) => rooms.slice(0, columns).reduce((sum, room) => sum + room, 4);
+  const gap = Math.max(LEAST_GAP, (roomAcross - taken(rooms.length) - margin) / (rooms.length - 1));
+  const x = (column) => taken(column) + column * gap + rooms[column] / 2;
+  const width = Math.floor(x(rooms.length - 1) + rooms.at(-1) / 2 + margin);
   const y = (column, row) => ((row + 0.5) * height) / rowsOf(scene.columns[column]) - (scene.hasMaps ? 7 : 0);
   const centres = scene.units.map(({ column, row }) => [x(column), y(column, row)]);
 
   place(sheet, 0, 0, width, height);
-  centres.forEach(([cx, cy], unit) => place(units[unit].button, cx - unitWidth / 2, cy - unitHeight / 2, unitWidth, unitHeight));
+  centres.forEach(([cx, cy], unit) => place(units[unit].button, cx - widthOf(unit) / 2, cy - unitHeight / 2, widthOf(unit), unitHeight));
   svg.replaceChildren();
   labels.replaceChildren();
   const write = (left, top, attributes, text) => add(labels, "span", { style: `left: ${left}px; top: ${top}px`, ...attributes }, text);
   scene.columns.forEach(({ count, more }, column) => more && write(x(column), y(column, count), {}, more));
-  const isLabelled = scene.isSmall && x(1) - x(0) >= ROOM_FOR_LABELS && height / tallest >= 56;
+  const isLabelled = scene.isSmall && gap >= GAP_FOR_LABELS && height / tallest >= 56;
   const addLabel = (name, kind, left, top) => isLabelled && write(left, top, { class: kind, "data-name": name });
 
   const parameters = scene.parameters.map(({ name, unit, from }) => {
@@ -136,7 +138,7 @@ function arrange({ sheet, svg, labels, units }, scene, roomAcross, roomDown) {
       const below = unitHeight / 2 + (scene.hasMaps ? 23 : 10);
       return { shape: units[unit].button, label: addLabel(name, "bias", cx, y2 + below) };
     }
-    const [x1, y1, x2] = [centres[from][0] + unitWidth / 2, centres[from][1], cx - unitWidth / 2];
+    const [x1, y1, x2] = [centres[from][0] + widthOf(from) / 2, centres[from][1], cx - widthOf(unit) / 2];
     const [before, after] = [from, unit].map((end) => scene.columns[scene.units[end].column].count);
     const along = after === 1 || y1 === y2 ? 0.5 : after > before ? 0.7 : 0.28; // clear of crossings
     const label = addLabel(name, "weight", x1 + along * (x2 - x1), y1 + along * (y2 - y1));

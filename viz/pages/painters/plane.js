@@ -4,7 +4,7 @@ import { add, clamp, indexOfLeast, onResize, place, pointerIn, scale, set, ticks
 import { addMarker, writeLegend } from "./legend.js";
 import { shadeClasses, shadeMap, shadeRegions } from "./shading.js";
 
-const MARGIN = { left: 56, right: 12, top: 8, bottom: 38 };
+const MARGIN = { left: 26, right: 12, top: 8, bottom: 38 };
 const REACH = 24; // how near a finger must come to a point
 const PEN_STRIDE = 14;
 const MOST_NAMED_LINES = 4;
@@ -101,8 +101,10 @@ export function planePainter(root, { onPick } = {}) {
 
 /** The axes and the points, which stay until the scene or the size changes. */
 function layOut(svg, canvas, scene, width, height) {
-  const side = Math.max(40, Math.min(width - MARGIN.left - MARGIN.right, height - MARGIN.top - MARGIN.bottom));
-  const left = MARGIN.left + (width - MARGIN.left - MARGIN.right - side) / 2;
+  const heights = ticks(scene.up, Math.min(width, height) / 64);
+  const margin = MARGIN.left + 8 * Math.max(...heights.map((t) => tickText(t).length), 3);
+  const side = Math.max(40, Math.min(width - margin - MARGIN.right, height - MARGIN.top - MARGIN.bottom));
+  const left = margin + (width - margin - MARGIN.right - side) / 2;
   const top = MARGIN.top + (height - MARGIN.top - MARGIN.bottom - side) / 2;
   const [right, bottom] = [left + side, top + side];
   const x = scale(scene.across, [left, right]);
@@ -113,9 +115,9 @@ function layOut(svg, canvas, scene, width, height) {
   svg.replaceChildren();
   add(svg, "rect", { class: "axis", ...square });
   for (const t of ticks(scene.across, side / 56)) add(svg, "text", { class: "tick", x: x(t), y: bottom + 12 }, tickText(t));
-  for (const t of ticks(scene.up, side / 56)) add(svg, "text", { class: "tick end", x: left - 5, y: y(t) }, tickText(t));
+  for (const t of heights) add(svg, "text", { class: "tick end", x: left - 5, y: y(t) }, tickText(t));
   add(svg, "text", { x: left + side / 2, y: bottom + 29 }, scene.axes[0]);
-  add(svg, "text", { transform: `translate(${left - MARGIN.left + 8} ${top + side / 2}) rotate(-90)` }, scene.axes[1]);
+  add(svg, "text", { transform: `translate(${left - margin + 8} ${top + side / 2}) rotate(-90)` }, scene.axes[1]);
 
   const inside = add(svg, "svg", { ...square, viewBox: `${left} ${top} ${side} ${side}` });
   const [lines, markers, rings, cursor] = ["lines", "points", "rings", "cursor"].map((name) => add(inside, "g", { class: name }));
