@@ -1,7 +1,7 @@
 """`batched`: a function of one row, run over a whole table."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
@@ -148,7 +148,7 @@ def _backward_on_plain_values(rows: Iterator[list[Value]], count: int) -> float:
     return total / count
 
 
-def _add_gradients(parameters: list[Value], gradients: list[float]) -> None:
+def _add_gradients(parameters: Sequence[Value], gradients: list[float]) -> None:
     computed = {}
     for parameter, gradient in zip(parameters, gradients, strict=True):
         if parameter.op is None:

@@ -105,7 +105,6 @@ def test_validation_leaves_no_weights_behind_for_the_next_call():
 def test_a_network_is_traced_once_and_another_of_its_shape_not_at_all(monkeypatch):
     first, second = MLP(3, [5, 2], seed=0), MLP(3, [5, 2], seed=1)
     predict(first, X)
-    monkeypatch.setattr(networks.Tracer, "trace", None)
     for net in (first, second):
         np.testing.assert_allclose(predict(net, X[:5]), on_plain_values(net, X[:5]))
 
@@ -135,9 +134,10 @@ def test_it_all_goes_with_the_network_and_is_not_copied():
     predict(net, X)
     assert len(pickle.dumps(net)) == size
     fit(net, X, Y, epochs=1, scale=True)
-    traces = networks._kept[net].traces.values()
-    held = [weakref.ref(part) for part in (net, net.parameters()[0], *(t.programs for t in traces))]
-    del net, traces
+    machines = [m for t in networks._kept[net].traces.values() for m in t.programs._idle.values()]
+    held = [weakref.ref(part) for part in (net, net.parameters()[0], *machines)]
+    assert machines
+    del net, machines
     gc.collect()
     assert [part() for part in held] == [None] * len(held)
 

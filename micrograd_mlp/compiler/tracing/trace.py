@@ -16,13 +16,14 @@ from ..ir.lowering import forward_program, gradient_program, weighted
 from ..ir.program import Program
 
 _MOST_IDLE = 6
+_MOST_WITH_STATE = 20_000  # parameters
 
 
 class Programs:
     """Each is written when it is first needed. They hold no Value, so networks can share them."""
 
-    def __init__(self, grouped: Program, in_order: bool, has_users_ops: bool) -> None:
-        self._grouped, self.in_order, self.has_users_ops = grouped, in_order, has_users_ops
+    def __init__(self, grouped: Program, in_order: bool) -> None:
+        self._grouped, self.in_order = grouped, in_order
         self._idle: dict[tuple[str, Program, Program | None], Machine] = {}
 
     @cached_property
@@ -48,21 +49,25 @@ class Programs:
         return machine
 
     def take_back(self, machine: Machine, stamp: Hashable = None) -> None:
+        if machine.update and machine.program.parameter_count > _MOST_WITH_STATE:
+            return  # beside such a run a new machine costs little, and this one much memory
         machine.stamp = stamp
         if len(self._idle) >= _MOST_IDLE:
-            self._idle.clear()
+            self.drop_machines()
         self._idle[machine.backend, machine.program, machine.update] = machine
+
+    def drop_machines(self) -> None:
+        self._idle.clear()
 
 
 class Trace:
-    """The programs read the numbers of `parameters`, which are those of `trainable` in use."""
+    """The programs read the numbers of `parameters`, which are among any `trainable`."""
 
     def __init__(
-        self, programs: Programs, parameters: list[Value], trainable: list[Value] | None
+        self, programs: Programs, vector: ParameterVector, trainable: list[Value] | None
     ) -> None:
-        self.programs, self.parameters = programs, parameters
-        self.trainable = parameters if trainable is None else trainable
-        self.vector = ParameterVector(parameters)
+        self.programs, self.vector, self.parameters = programs, vector, vector.values
+        self.trainable = trainable or []
         self._identity = object()  # a machine may hold on to this, and keep no Value alive
 
     @cached_property

@@ -12,6 +12,7 @@ from ...engine.checks import as_float, quietly
 from ...engine.functions import as_value
 from ...engine.recording import paused_threads
 from ...engine.value import clock
+from ...nn.vectors import ParameterVector
 from ...tables import Array
 from ..fallback import TraceError
 from ..ir.grouping import Grouping
@@ -74,10 +75,16 @@ class Tracer:
                 self._require_the_same_on_floats(first, graph)
                 self._require_the_same_on_floats(second, again.graph)
         if last is None or not is_known:
-            grouping = Grouping(graph, in_order)
-            programs = Programs(grouping.program, in_order, bool(graph.users_ops))
-            self._last = last = key, Trace(programs, grouping.parameters, trainable)
+            programs, parameters = _grouped(graph, in_order)
+            self._last = last = key, Trace(programs, ParameterVector(parameters), trainable)
         return last[1]
+
+    def trace_once(
+        self, tables: Sequence[Array], trainable: list[Value] | None
+    ) -> tuple[Programs, list[Value]]:
+        """The programs of a pure function and their parameters, with nothing kept for comparing."""
+        graph = self._call([table[0].tolist() for table in tables], trainable, None).graph
+        return _grouped(graph, must_add_in_order(graph, self._for_gradient))
 
     def _call(
         self, rows: list[list[float]], trainable: list[Value] | None, results: list[Any] | None
@@ -108,6 +115,11 @@ class Tracer:
             self.function(*[list(map(WatchedFloat, row)) for row in rows])
         if len(found) != len(expected) or not np.allclose(found, expected, 1e-9, equal_nan=True):
             raise TraceError("it treats Values differently from plain numbers")
+
+
+def _grouped(graph: RowGraph, in_order: bool) -> tuple[Programs, list[Value]]:
+    grouping = Grouping(graph, in_order)
+    return Programs(grouping.program, in_order), grouping.parameters
 
 
 @contextmanager
