@@ -39,7 +39,7 @@ class Playground:
 
     def __init__(self, link: str = "", given: Given | None = None) -> None:
         self._given = given or Given()
-        self._scene_id = 0
+        self._scene_id = self._panel_id = 0
         self._linked_at = 0.0
         self._picked: int | None = None
         self._diagnosis: Diagnosis | None = None
@@ -57,7 +57,11 @@ class Playground:
         return json.dumps(self.answer(parsed), separators=(",", ":"))
 
     def answer(self, request: object) -> Json:
-        """Do what is asked. The reply has the scene too, unless the request has `seen` it."""
+        """Do what is asked, and reply with a frame.
+
+        The scene (the points and the network's shape) and the panel (the controls) change seldom,
+        so they come along only if the request does not name the present ones.
+        """
         with np.errstate(all="ignore"), quietly():  # the page shows a nan, or says what happened
             try:
                 reply = self._do(request)
@@ -66,8 +70,10 @@ class Playground:
             except (ValueError, TypeError, ImportError) as refusal:
                 reply = {"error": _sentence(str(refusal)), "stop": True}
             asked = request if isinstance(request, dict) else {}
-            if asked.get("seen") != self._scene_id:
-                reply["scene"] = self._scene()
+            if asked.get("scene") != self._scene_id:
+                reply["scene"] = {"id": self._scene_id, **self.views.scene()}
+            if asked.get("panel") != self._panel_id:
+                reply["panel"] = self._panel()
             if not reply.pop("idle", False) or "scene" in reply:
                 reply["frame"] = self._frame()
             if asked.get("do") != "train" or perf_counter() > self._linked_at + _LINK_EVERY:
@@ -134,6 +140,7 @@ class Playground:
         self._pacer = Pacer()
         self._picked = self._diagnosis = None
         self._scene_id += 1
+        self._panel_id += 1
 
     def _open(self, link: str) -> Json:
         settings, faults = read_link(link)
@@ -146,7 +153,7 @@ class Playground:
     def _change(self, settings: Settings) -> None:
         if settings.differences(self.settings) <= changes.STEERING:
             self.experiment.steer(settings)
-            self._scene_id += 1
+            self._panel_id += 1
         else:
             self._begin(settings)
 
@@ -198,13 +205,11 @@ class Playground:
         self._diagnosis = Diagnosis(history)
         return {"findings": self._diagnosis.html()}
 
-    def _scene(self) -> Json:
+    def _panel(self) -> Json:
         settings = self.settings
         return {
-            "id": self._scene_id,
+            "id": self._panel_id,
             "controls": controls(self.experiment, self._given.table is not None),
-            "plane": self.views.plane.scene,
-            "network": self.views.network.scene,
             "shows": "weights" if self.experiment.by_rows else settings.shows,
             "unpaced": settings.pace == "fastest",
             "editable": "weights" not in settings.hide,

@@ -5,7 +5,7 @@ from time import perf_counter
 
 from .settings import PACES
 
-_FRAME = 0.028  # seconds for training and the picture, which leaves 30 frames a second some slack
+_FRAME = 0.030  # seconds for training and the picture, which leaves 30 frames a second some slack
 _LONGEST_WAIT = 0.5  # a page that was away for longer does not catch up
 
 

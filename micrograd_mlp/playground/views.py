@@ -13,7 +13,7 @@ from .data import CANVAS
 from .experiment import Experiment
 
 MOST_CURVE_POINTS = 400
-_PLANE_GRID, _MAP_GRID = 48, 16
+_PLANE_GRID, _MAP_GRID = 48, 20
 
 
 class Curve:
@@ -50,6 +50,10 @@ class Views:
         self.network = NetworkView(experiment.net, map_inputs)
         self.curve = Curve()
         self._gradient = None if experiment.by_rows else gradient_function(experiment.task, "auto")
+
+    def scene(self) -> Json:
+        """What all frames share."""
+        return {"plane": self.plane.scene, "network": self.network.scene}
 
     def frame(self) -> Json:
         """All that changes with the weights."""

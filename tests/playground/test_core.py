@@ -215,7 +215,7 @@ def test_the_weights_load_and_the_picture_is_svg(learner, tmp_path):
 
 def test_a_hidden_control_is_left_out(learner):
     def has(me, text):
-        slots = me.reply["scene"]["controls"]
+        slots = me.reply["panel"]["controls"]
         return any(text in html for name, html in slots.items() if name != "hiding")
 
     shown, hidden = learner("preset=xor"), learner("preset=xor&hide=lr,hidden,answers,diagnose")

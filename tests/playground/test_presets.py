@@ -31,7 +31,7 @@ def gradients_at(me, row):
 @pytest.mark.parametrize("name", PRESETS)
 def test_it_opens_with_its_question_and_takes_a_step(learner, name):
     me = learner(f"preset={name}")
-    assert me.reply["link"] == f"preset={name}" and "?" in me.reply["scene"]["controls"]["question"]
+    assert me.reply["link"] == f"preset={name}" and "?" in me.reply["panel"]["controls"]["question"]
     assert me.do("step")["frame"]["epoch"] == "1"
 
 

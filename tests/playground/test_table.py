@@ -92,6 +92,6 @@ def test_a_number_is_predicted_from_many_columns_in_its_own_units(learner, tmp_p
 def test_text_in_a_file_stays_text(learner):
     me = learner()
     me.do("upload", content=encoded('<i>a</i>,b,kind\n1,2,"it\'s\n<i>"\n3,4,"""x"" \\"\n'))
-    assert not any("<i>" in html for html in me.reply["scene"]["controls"].values())
+    assert not any("<i>" in html for html in me.reply["panel"]["controls"].values())
     exec(me.train(1).file("script"), names := {})
     assert names["y"].tolist() == ["it's\n<i>", '"x" \\']

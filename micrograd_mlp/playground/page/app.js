@@ -12,7 +12,8 @@ const HINT = "Blue is positive, dashed orange negative. Choose a neuron for its 
 
 export function startApp(root, host) {
   const part = (name) => root.querySelector(`[data-part="${name}"]`);
-  let scene = null; // what stays the same while it trains
+  let scene = null; // the points, and the network's shape
+  let panel = null; // the controls
   let frame = null;
   let link = "";
   let pen = "0";
@@ -23,13 +24,13 @@ export function startApp(root, host) {
   let unit = null; // the neuron whose map fills the plane
   const network = networkPainter(part("network"), {
     hint: HINT,
-    onEdit: (index, weight) => scene.editable ? act({ do: "edit", index, weight }) : paintSoon(),
+    onEdit: (index, weight) => panel.editable ? act({ do: "edit", index, weight }) : paintSoon(),
     onUnit: (index) => {
       unit = index;
       paintSoon();
     },
   });
-  const loop = trainingLoop(ask, host.lanes ?? 1, () => scene?.unpaced, onTrainingChange);
+  const loop = trainingLoop(ask, host.lanes ?? 1, () => panel?.unpaced, onTrainingChange);
   const app = { root, part, ask, act, say, show, pause: loop.pause };
   const dialog = dialogs(app);
 
@@ -37,7 +38,7 @@ export function startApp(root, host) {
   async function ask(request) {
     let reply;
     try {
-      reply = JSON.parse(await host.send(JSON.stringify({ ...request, seen: scene?.id })));
+      reply = JSON.parse(await host.send(JSON.stringify({ ...request, scene: scene?.id, panel: panel?.id })));
     } catch (failure) {
       reply = { error: failure.message, stop: true };
     }
@@ -54,7 +55,7 @@ export function startApp(root, host) {
     waiting += 1;
     const reply = await ask(request);
     waiting -= 1;
-    if (!waiting && scene) showControls(); // after a refusal too, to put the control back
+    if (!waiting && panel) showControls(); // after a refusal too, to put the control back
     if (!reply.error || request.do !== "open") host.onLink(link);
     if (reply.train) loop.start();
     return reply;
@@ -65,10 +66,10 @@ export function startApp(root, host) {
     if (part("sharing").open) part("link").value = host.addressOf(link);
     if (reply.stop) loop.pause();
     if (reply.error || reply.notice) say(reply.error ?? reply.notice, Boolean(reply.error));
-    if (reply.scene) {
-      scene = reply.scene;
-      unit = null;
-      root.dispatchEvent(new CustomEvent("scene", { detail: scene }));
+    scene = reply.scene ?? scene;
+    if (reply.panel) {
+      panel = reply.panel;
+      root.dispatchEvent(new CustomEvent("panel", { detail: panel }));
       if (!waiting) showControls();
     }
     if (reply.frame) {
@@ -87,9 +88,9 @@ export function startApp(root, host) {
 
   function showControls() {
     for (const slot of root.querySelectorAll("[data-controls]")) {
-      showHtml(slot, slot.closest("dialog:not([open])") ? "" : scene.controls[slot.dataset.controls]);
+      showHtml(slot, slot.closest("dialog:not([open])") ? "" : panel.controls[slot.dataset.controls]);
     }
-    network.show(scene.shows);
+    network.show(panel.shows);
     choosePen(pen);
   }
 
@@ -120,9 +121,9 @@ export function startApp(root, host) {
 
   function paint() {
     isPaintDue = false;
+    network.paint(scene.network, frame.network);
     plane.paint(scene.plane, { ...frame.plane, map: frame.network.maps?.[unit] });
     plane.select(frame.picked);
-    network.paint(scene.network, frame.network);
     curve.paint(frame.curve);
     for (const name of ["counted", "epoch", "remark"]) part(name).textContent = frame[name];
     showHtml(part("scores"), frame.scores);
@@ -147,7 +148,7 @@ export function startApp(root, host) {
   part("dismiss").onclick = () => say("");
   part("file").onchange = async ({ target }) => {
     const [file] = target.files;
-    const bytes = await file.slice(0, scene.mostFileBytes + 1).bytes(); // enough to be refused
+    const bytes = await file.slice(0, panel.mostFileBytes + 1).bytes(); // enough to be refused
     target.value = ""; // so that the same file can be chosen again, once it is mended
     act({ do: "upload", content: bytes.toBase64() });
   };
@@ -159,7 +160,7 @@ export function startInTab(send, usualLink = "") {
   const addressOf = (link) => location.href.split("#")[0] + (link === usualLink ? "" : `#${link || "preset="}`);
   const onLink = (link) => addressOf(link) === location.href || history.replaceState(null, "", addressOf(link));
   const app = startApp(document.querySelector("main"), { send, addressOf, onLink });
-  const open = () => app.act({ do: "open", link: location.hash || usualLink });
-  addEventListener("hashchange", open);
-  return { app, opened: open() };
+  const open = (address) => app.act({ do: "open", link: new URL(address).hash || usualLink });
+  addEventListener("hashchange", ({ newURL }) => open(newURL));
+  return { app, opened: open(location.href) };
 }

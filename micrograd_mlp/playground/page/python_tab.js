@@ -81,7 +81,7 @@ export function pythonTab({ root, part, ask, act, pause }, startPython, parts) {
     event.stopPropagation();
     run();
   }, { capture: true });
-  root.addEventListener("scene", async ({ detail: { code, hasPython } }) => {
+  root.addEventListener("panel", async ({ detail: { code, hasPython } }) => {
     part("tabs").hidden = !hasPython;
     if (!code || code === lastRun) return;
     lastRun = code;
