@@ -75,7 +75,7 @@ class Playground:
             if asked.get("panel") != self._panel_id:
                 reply["panel"] = self._panel()
             if not reply.pop("idle", False) or "scene" in reply:
-                reply["frame"] = self._frame()
+                reply["frame"] = self.views.frame() | {"picked": self._picked}
             if asked.get("do") != "train" or perf_counter() > self._linked_at + _LINK_EVERY:
                 reply["link"], self._linked_at = self.link(), perf_counter()
         return reply
@@ -217,12 +217,6 @@ class Playground:
             "code": settings.code,
             "mostFileBytes": MOST_TABLE_BYTES,
         }
-
-    def _frame(self) -> Json:
-        start = perf_counter()
-        frame = self.views.frame() | {"picked": self._picked}
-        self._pacer.picture_seconds = perf_counter() - start
-        return frame
 
 
 _DIVERGED = (

@@ -10,23 +10,24 @@ export function curvePainter(root, { onPick } = {}) {
   const plot = add(root, "div", { class: onPick ? "plot pickable" : "plot" });
   const svg = add(plot, "svg", { role: "img" });
   const legend = add(root, "p", { class: "legend" });
-  let data, epoch, view;
+  let data, epoch, view, size;
 
   function paint(newData, newEpoch = null) {
     if (newData !== data) {
+      if (JSON.stringify(newData.legend) !== JSON.stringify(data?.legend)) writeLegend(legend, newData.legend);
       data = newData;
       view = null;
       svg.ariaLabel = data.title;
-      writeLegend(legend, data.legend);
     }
     epoch = newEpoch;
-    view ??= layOut(svg, data, plot.clientWidth, plot.clientHeight);
+    size ??= [plot.clientWidth, plot.clientHeight]; // asking makes the browser lay the page out
+    view ??= layOut(svg, data, ...size);
     set(view.now, { x1: view.x(epoch), x2: view.x(epoch), visibility: epoch === null ? "hidden" : "visible" });
   }
 
   plot.onclick = (event) => onPick?.(view.epochAt(pointerIn(plot, event)[0]));
   onResize(plot, () => {
-    view = null;
+    view = size = null;
     if (data) paint(data, epoch);
   });
   return { paint };

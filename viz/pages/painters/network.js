@@ -86,10 +86,16 @@ function addField(parent, { name, index }, isTapped, onEdit) {
 
 function paintParameter({ shape, label, ends }, text, largest, isAside, isSmall) {
   const number = Number(text) || 0;
-  const size = Math.min(1, Math.sqrt(Math.abs(number) / largest));
-  shape.dataset.sign = Math.sign(number);
-  shape.style.setProperty("--thickness", `${(ends ? 0.6 : 1) + (isSmall && ends ? 5 : 2.5) * size}px`);
-  if (ends) shape.style.opacity = isAside ? 0.1 : isSmall ? 1 : 0.15 + 0.85 * size;
+  // In twentieths, since a line that stays as it is need not be drawn again.
+  const size = Math.min(1, Math.round(20 * Math.sqrt(Math.abs(number) / largest)) / 20);
+  const sign = String(Math.sign(number));
+  if (shape.dataset.sign !== sign) shape.dataset.sign = sign;
+  if (ends) {
+    shape.style.strokeWidth = `${0.6 + (isSmall ? 5 : 2.5) * size}px`;
+    shape.style.strokeOpacity = isAside ? 0.1 : isSmall ? 1 : 0.15 + 0.85 * size;
+  } else {
+    shape.style.setProperty("--thickness", `${1 + 2.5 * size}px`);
+  }
   if (label) label.textContent = signed(text);
 }
 

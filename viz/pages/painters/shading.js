@@ -1,6 +1,6 @@
 // Grids of bytes from Python, painted on a canvas. A grid's first row is its lowest.
 
-const PIXELS = 320;
+const PIXELS = 256;
 const NO_CLASS = 255;
 const GREY = [136, 136, 136];
 const MAP = [0, 140, 120];
@@ -60,8 +60,9 @@ export function shadeRegions(canvas, colours, regions) {
     for (let k = 0; k < 4; k++) {
       all += votes[k] = margins[corner + offsets[k]] * (k & 1 ? right : 1 - right) * (k & 2 ? up : 1 - up);
     }
-    let winner = NO_CLASS;
-    let most = 0;
+    let winner = classes[corner];
+    const areAgreed = winner === classes[corner + 1] && winner === classes[corner + n] && winner === classes[corner + n + 1];
+    let most = areAgreed ? all : 0;
     for (let candidate = 0; candidate < 4 && 2 * most <= all; candidate++) {
       const index = classes[corner + offsets[candidate]];
       let own = 0;
