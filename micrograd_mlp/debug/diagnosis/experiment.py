@@ -23,6 +23,7 @@ from .wording import as_score, proven
 type Cure = dict[Suspect, Remedy]
 
 WORTHWHILE = 0.02  # a gain of two points
+MORE_THAN_ONE_ROW = 1.25  # standard errors; a gain on a single row comes to 1
 _MOST_OF_THE_GAP = 0.75
 _LOOKS = (0.02, 0.05, 0.15, 0.4, 1.0)  # a roomy network may overfit, so look along the way
 
@@ -86,7 +87,7 @@ class Experiment:
             is_likely = suspect.stands_out or (may_be_too_small and suspect.adds_units)
             if is_likely and self._works(cure := self._best_with({}, suspect)):
                 runs = [self.trials.held_out(remedy) for remedy in (cure[suspect], Remedy())]
-                if any(is_a_gain(new - old, 1) for (_, new), (_, old) in zip(*runs, strict=False)):
+                if any(is_a_gain(new - old) for (_, new), (_, old) in zip(*runs, strict=False)):
                     return cure
         return {}
 
@@ -146,7 +147,7 @@ class Experiment:
         return causes + [f if f.kind.startswith("unscaled") else f.as_symptom() for f in gone]
 
 
-def is_a_gain(gains: Array, errors: float) -> bool:
+def is_a_gain(gains: Array, errors: float = MORE_THAN_ONE_ROW) -> bool:
     """Whether these rows gain over two points, and over so many standard errors, on average."""
     return bool(gains.mean() > max(WORTHWHILE, errors * _standard_error(gains)))
 

@@ -7,7 +7,7 @@ import numpy as np
 from ...tables import Array
 from ...training import History
 from ...training.predicting import outputs
-from .experiment import WORTHWHILE, is_a_gain
+from .experiment import MORE_THAN_ONE_ROW, WORTHWHILE, is_a_gain
 from .finding import Finding
 from .remedy import Remedy
 from .trials import Trials, can_hold_out, has_diverged, marks, score_of
@@ -30,7 +30,9 @@ def overfitting(trials: Trials) -> Iterator[Finding]:
         return
     for remedy, theirs in attempts:
         # One of several tries may win on a few rows by chance, unless both signs speak for it.
-        wins = is_a_gain(theirs - yours, errors=1 if since and has_gap else 2.5)
+        wins = is_a_gain(
+            theirs - yours, MORE_THAN_ONE_ROW if since and has_gap else 2 * MORE_THAN_ONE_ROW
+        )
         trial = trials.run(remedy) if wins else None
         # If the remedy fits the training rows just as well, no noise was being learnt.
         if trial and (since or score_of(trial) < score_of(own) - WORTHWHILE):
