@@ -272,6 +272,15 @@ def test_a_loss_that_holds_the_original_weights_gets_no_trials():
     assert "original's weights" in findings.note and not any(f.trial for f in findings)
 
 
+def test_weights_that_a_copy_would_share_are_left_alone():
+    net = network()
+    last = net.layers[-1].parameters()
+    net.parameters = lambda: last
+    history = fit(net, *CIRCLES, epochs=3)
+    before = repr(last)
+    assert "original's weights" in diagnose(history).note and repr(last) == before
+
+
 def test_a_paused_trainer_with_a_thinned_curve():
     trainer = Trainer(network(), *CIRCLES, lr=1e-5, longest_curve=20)
     assert kinds(trainer.run(300))[0] == "learning-rate-low"

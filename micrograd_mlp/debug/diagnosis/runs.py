@@ -57,21 +57,22 @@ def _without_trials(history: History, obstacle: str) -> Findings:
 
 
 def _why_no_trials(history: History, pure: bool) -> str:
-    task = history.task
-    if not _is_known_to_be_pure(task):
-        if not (pure or history.backend in ("numpy", "native")):
-            return (
-                "running your own code again might change something. If it is pure, call "
-                "diagnose(history, pure=True)"
-            )
-        try:
-            twin = replace(task, net=copy.deepcopy(task.net))
-        except TypeError:
-            return "the network cannot be copied"
+    task, is_known = history.task, _is_known_to_be_pure(history.task)
+    if not (is_known or pure or history.backend in ("numpy", "native")):
+        return (
+            "running your own code again might change something. If it is pure, call "
+            "diagnose(history, pure=True)"
+        )
+    try:
+        twin = replace(task, net=copy.deepcopy(task.net))
+    except TypeError:
+        return "the network cannot be copied"
+    used = list(twin.net.parameters())
+    if not is_known:  # a function may hold weights of its own, as a penalty does
         loss = twin.sample_loss(task.X[0].tolist(), task.targets[0].tolist())
-        used = [v for node in computed_nodes(loss) for v in node.operands]
-        if not set(task.net.parameters()).isdisjoint([*used, *twin.net.parameters()]):
-            return "a copy would still use the original's weights"
+        used += [v for node in computed_nodes(loss) for v in node.operands]
+    if not set(task.net.parameters()).isdisjoint(used):
+        return "a copy would still use the original's weights"
     if task.decision is None and task.targets.shape[1] != task.nout:
         return "only your loss knows what a good answer is"
     return ""
