@@ -319,16 +319,17 @@ def test_axe_finds_nothing_serious(show, scheme):
     assert serious_violations(tab) == {}
 
 
-def test_replays_in_several_threads_leave_the_warning_filters_alone(monkeypatch):
-    histories, pages = [xor_history() for _ in range(3)], []
+def test_replays_in_several_threads_leave_the_network_and_the_warning_filters_alone(monkeypatch):
+    history, pages = xor_history(), []
     monkeypatch.delattr(warnings, "catch_warnings")
-    threads = [threading.Thread(target=lambda h=h: pages.append(replay(h))) for h in histories]
+    threads = [threading.Thread(target=lambda: pages.append(replay(history))) for _ in range(3)]
     for thread in threads:
         thread.start()
     for thread in threads:
         thread.join()
     monkeypatch.undo()
-    assert len(pages) == 3
+    assert pages == [replay(history)] * 3
+    assert [p.data for p in history.net.parameters()] == history.weights.tolist()
 
 
 def test_a_loop_of_ones_own_replays_too():

@@ -2,6 +2,7 @@
 
 import json
 from functools import partial
+from threading import RLock
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,7 @@ from .sliders import sliders_of
 
 _BYTES_FOR_FRAMES = 2_400_000
 _HEIGHT = 680
+_ONE_AT_A_TIME = RLock()
 
 
 def replay(history: History, X: Any = None, y: Any = None) -> Page:
@@ -41,15 +43,15 @@ def replay(history: History, X: Any = None, y: Any = None) -> Page:
     """
     task, held_out = _tasks_of(history, X, y)
     vector = ParameterVector(list(dict.fromkeys(task.net.parameters())))
-    weights = vector.read()
-    if len(weights) != len(history.snapshots[0].weights):
+    if len(vector.values) != len(history.snapshots[0].weights):
         raise ValueError("the network has changed its shape since this fit: fit it again")
     # Snapshots go into the network itself, since a user's loss may refer to its parameters.
-    try:
-        with quietly():  # `fit` has warned of all that is not finite
+    with _ONE_AT_A_TIME, quietly():  # `fit` has warned of all that is not finite
+        weights = vector.read()
+        try:
             data = _Replay(history, task, held_out, vector).data()
-    finally:
-        vector.write(weights)
+        finally:
+            vector.write(weights)
     name = repr(task.net).strip("<>") if is_standard(task.net) else type(task.net).__name__
     return make_page("replay", f"Training {name}", data, partial(_still, task), _HEIGHT)
 
@@ -58,6 +60,8 @@ def _tasks_of(history: History, X: Any, y: Any) -> tuple[Task, Task | None]:
     """The rows to show, and the held-out ones."""
     if not isinstance(history, History):
         raise TypeError(f"replay takes the History that fit returns, but got {describe(history)}")
+    if history.divergence:
+        raise ValueError("a run that diverged keeps no snapshots: stop it earlier, with epochs=")
     if not history.snapshots or history.task is None:
         raise ValueError("this fit kept no snapshots: train with fit(..., snapshots=50)")
     if (X is None) != (y is None):
