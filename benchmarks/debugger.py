@@ -28,7 +28,7 @@ def measure(rows: int) -> dict[str, str]:
         return sum(losses.bce(net(row), target) for row, target in zip(X, y, strict=True)) / rows
 
     def milliseconds(work: Callable[[], object]) -> str:
-        return f"{1e3 * best_times(work, rounds=3)[0]:,.0f} ms"
+        return f"{1e3 * best_times(work, rounds=3 if rows <= 100 else 1)[0]:,.0f} ms"
 
     loss, weight = build(), net.parameters()[0]
     found = {

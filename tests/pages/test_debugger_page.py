@@ -10,6 +10,8 @@ from browsing import IS_IN_VIEW, data_of, go, out_of_view, press
 from micrograd_mlp import MLP, Value, datasets, losses
 from micrograd_mlp.cli import main
 from micrograd_mlp.debug import Debugger, matrices
+from micrograd_mlp.debug.stepping.frames import Frames
+from micrograd_mlp.debug.stepping.view import View
 from micrograd_mlp.viz import draw_midway
 
 HOSTILE = [
@@ -403,6 +405,20 @@ def test_a_long_batch_keeps_its_first_rows_in_detail():
     assert [frame["headline"] for frame in data["frames"][:300]] == [
         s.headline for s in d.steps[:300]
     ]
+
+
+@pytest.mark.parametrize("rows", [3, 60])
+def test_every_frame_shows_the_numbers_that_the_debugger_has_there(rows):
+    d = Debugger(batch_loss([4, 2, 1], rows))
+    view = View(d.timeline, d.draw())
+    frames, shown = Frames(view), {}
+    for position, row, writes in zip(frames.positions, frames.rows, frames.writes, strict=True):
+        shown |= writes
+        d.jump(position)
+        for name in (f"x2[{row}]", f"h1_3.z[{row}]", f"h2_1[{row}]", f"loss[{row}]", "h2_2.w3"):
+            place = view.picture.places[d[name]]
+            expected = [x and pytest.approx(x, rel=1e-3) for x in (d.data(name), d.grad(name))]
+            assert as_numbers([shown[place.value], shown[place.grad]]) == expected
 
 
 def test_stepping_and_the_page_need_no_numpy_and_no_threads():

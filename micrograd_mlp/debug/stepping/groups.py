@@ -4,7 +4,9 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from ...engine import Value
 from ...graph.structure import LayerPass, open_sum
+from ...graph.text import printable
 from .graph import Graph
 from .steps import Step
 from .textbook import Softmax
@@ -22,21 +24,18 @@ def key_of(graph: Graph, over: str) -> Callable[[Step], Hashable]:
     if over not in ("node", "neuron", "layer", "row"):
         raise ValueError(f"can step over a node, row, neuron or layer, but not {over!r}")
 
-    def key(step: Step) -> Hashable:
-        node = step.at
-        part: object = None
-        if over == "row":
-            part = None if node is graph.result else graph.row_of.get(node)
-        elif over == "neuron":
-            part = graph.neuron_of.get(node)
-        elif over == "layer":
-            softmax = graph.compounds.get(node)
-            part = graph.layer_of.get(
-                node, softmax.parts.total if type(softmax) is Softmax else None
-            )
-        return step.phase, step.source is None, node.serial if part is None else (part,)
+    def part_of(node: Value) -> Hashable:
+        if over == "neuron" and node in graph.neuron_of:
+            return graph.neuron_of[node]
+        if over == "layer" and node in graph.layer_of:
+            return graph.layer_of[node]
+        if over == "layer" and isinstance(softmax := graph.compounds.get(node), Softmax):
+            return softmax.parts.total.serial
+        if over == "row" and node in graph.row_of and node is not graph.result:
+            return over, graph.row_of[node]
+        return node.serial
 
-    return key
+    return lambda step: (step.phase, step.source is None, part_of(step.at))
 
 
 def grouped(steps: Iterable[Step], key: Callable[[Step], Hashable]) -> list[Group]:
@@ -75,7 +74,7 @@ def layer_working(graph: Graph, group: Group) -> Working:
     elif one.activation.kind == "softmax":
         delta = "δ = ∇z = a ⊙ (∇a - aᵀ·∇a)"
     else:
-        delta = f"δ = ∇z = ∇a ⊙ {one.activation.name}′(z)"
+        delta = f"δ = ∇z = ∇a ⊙ {printable(one.activation.name)}′(z)"
     gains = "+=" if graph.rows > 1 else "="
     rows = [("sums", delta), ("weights", f"∇W {gains} δ·xᵀ")]
     rows += [("biases", f"∇b {gains} δ")] * has_biases(one)
@@ -83,7 +82,7 @@ def layer_working(graph: Graph, group: Group) -> Working:
 
 
 def layer_equation(one: LayerPass) -> str:
-    bends = "" if one.activation.kind == "linear" else f", a = {one.activation.name}(z)"
+    bends = "" if one.activation.kind == "linear" else f", a = {printable(one.activation.name)}(z)"
     return f"Layer {one.layer.number}: z = W·x{' + b' * has_biases(one)}{bends}"
 
 
