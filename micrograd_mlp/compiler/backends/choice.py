@@ -4,13 +4,12 @@ The choice is estimated from the job alone, never from a clock or from what is c
 The backends round differently in the last bit, and a call has to give the same bits each time.
 """
 
-import os
-import threading
 from functools import lru_cache
 from importlib import import_module
 
 from ...extras import how_to_install
 from ..ir.program import Phase, Program
+from ..locks import fork_safe_lock
 from .machine import Machine
 from .numpy_machine import NumpyMachine
 
@@ -25,14 +24,7 @@ _PER_ELEMENT = 0.25e-9
 _PER_MULTIPLICATION = 0.005e-9
 _PER_UPDATED_PARAMETER = 3e-9
 
-# A child forked in the middle of LLVM's work would find its locks held for ever, so a fork waits.
-_llvm_in_use = threading.Lock()
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=_llvm_in_use.acquire,
-        after_in_parent=_llvm_in_use.release,
-        after_in_child=_llvm_in_use.release,
-    )
+_llvm_in_use = fork_safe_lock()  # it also covers LLVM's own locks, and that of its import
 
 
 def check_backend(backend: str) -> None:

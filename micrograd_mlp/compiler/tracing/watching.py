@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from sys import monitoring
-from threading import Lock, get_ident
+from threading import get_ident
 from types import CodeType
 from typing import Any
 
@@ -23,6 +23,7 @@ from ...engine.checks import users_frame
 from ...engine.number_like import NumberLike
 from ...nn import Layer, Neuron
 from ...nn.vectors import ParameterVector
+from ..locks import fork_safe_lock
 from .stand_ins import is_called_by, refuse_identity
 
 _READS = "reads a Value's number, by .data, a comparison, if, max, min or print"
@@ -61,7 +62,7 @@ class Watch:
             self.offences.append(f"it {offence} ({file}, line {frame.f_lineno})")
 
 
-_lock = Lock()
+_lock = fork_safe_lock()
 _watches: dict[int, list[Watch]] = {}  # by thread; a traced function may trace another
 
 
