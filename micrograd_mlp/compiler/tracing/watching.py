@@ -40,6 +40,7 @@ _OFFENCES: dict[CodeType, str] = {
         (vars(Layer)["weights"].fget, _READS),
         (Neuron.line, _READS),
         (ParameterVector.read, _READS),
+        (ParameterVector.stamp, _READS),
     ]
 }
 _EQUALS = Value.__eq__.__code__

@@ -216,13 +216,14 @@ class Code:
             counter.set(following := index + step)
             self.repeat_from(top, following < stop)
 
-    def pieces(self, count: int, size: int, unroll: bool = True) -> Iterator[tuple[Whole, int]]:
+    def pieces(self, count: Whole, size: int, unroll: bool = True) -> Iterator[tuple[Whole, int]]:
         """The start and the length of each piece of `count` things, `size` at a time."""
-        whole = count - count % size
+        rest = count % size if size > 1 else 0  # which has to be known by now
+        whole = count - rest
         for start in self.loop(0, whole, size, unroll):
             yield start, size
-        if count > whole:
-            yield whole, count - whole
+        if rest:
+            yield whole, rest
 
     def label(self) -> str:
         """A place to come back to."""

@@ -141,12 +141,10 @@ def _tile(
     zero = code.literal("double", lanes, 0.0)
     firsts = [frame.read(bias, i, 0, lanes) if bias else zero for i in lines]
     sums = [[Variable(first) for _ in columns] for first in firsts]
-    # A few sums would each wait for their last addition, so there the terms are dealt out to more.
+    # A few sums would each wait for their last addition, so there the terms take turns among more.
     is_deep = isinstance(product.depth, int) and product.depth >= _DEEP
-    ways = max(_LINES // product.height, 1) if is_deep else 1
-    hands = [sums] + [
-        [[Variable(zero) for _ in columns] for _ in lines] for _ in range(min(ways, 4) - 1)
-    ]
+    turns = min(_LINES // product.height, 4) if is_deep else 1
+    extra = [[[Variable(zero) for _ in columns] for _ in lines] for _ in range(1, turns)]
 
     def places() -> Iterator[tuple[Variable, Whole, int]]:
         for i, line in zip(lines, sums, strict=True):
@@ -157,21 +155,16 @@ def _tile(
         with code.when(frame.rows_before > 0):
             for total, cell, width in places():
                 total.set(frame.load(cell, width).resized(lanes))
-    terms = (
-        code.pieces(product.depth, len(hands))
-        if is_deep
-        else ((k, 1) for k in code.loop(0, product.depth))
-    )
-    for first, count in terms:
-        for offset, hand in enumerate(hands[:count]):
+    for first, count in code.pieces(product.depth, 1 + len(extra)):
+        for offset, tile in enumerate([sums, *extra][:count]):
             k = first + offset
             rights = [frame.load(product.right(k) + j, lanes) for j in columns]
-            for i, line in zip(lines, hand, strict=True):
+            for i, line in zip(lines, tile, strict=True):
                 left = frame.load(product.left(i, k), 1).resized(lanes)
                 for total, right in zip(line, rights, strict=True):
                     total.set(multiply_add(left, right, total.get()))
-    for hand in hands[1:]:
-        for total, more in zip(chain(*sums), chain(*hand), strict=True):
+    for tile in extra:
+        for total, more in zip(chain(*sums), chain(*tile), strict=True):
             total.set(total.get() + more.get())
     for total, cell, width in places():
         frame.store(cell, total.get().resized(width))

@@ -21,7 +21,7 @@ class LaneSum:
         """`elements` says which element of each operand goes into it."""
         self._frame, self._factors = frame, list(zip(line.operands, elements, strict=True))
         place = elements[0] * line.operands[1].width + elements[1] if elements[1:] else elements[0]
-        self._cell = place * frame.lanes + _lane_sums(frame, line)
+        self._line, self._offset = line, place * frame.lanes
         self.total = Variable(frame.code.literal("double", frame.lanes, -0.0))
 
     def add(self, at_hand: dict[Instruction, Register], row: Whole) -> None:
@@ -37,11 +37,9 @@ class LaneSum:
 
     def keep(self) -> None:
         """Add it to what the earlier blocks gave."""
-        frame = self._frame
-        earlier = frame.load(self._cell, frame.lanes)
-        frame.store(
-            self._cell, self.total.get() + frame.code.select(frame.rows_before > 0, earlier, -0.0)
-        )
+        frame, cell = self._frame, self._offset + _lane_sums(self._frame, self._line)
+        earlier = frame.code.select(frame.rows_before > 0, frame.load(cell, frame.lanes), -0.0)
+        frame.store(cell, self.total.get() + earlier)
 
 
 def sums_for(frame: Frame, line: Instruction, width: int, element: Whole) -> list[LaneSum]:
@@ -77,11 +75,8 @@ def add_lanes(frame: Frame, line: Instruction) -> None:
 
 
 def _lane_sums(frame: Frame, line: Instruction) -> int:
-    return (
-        0
-        if frame.has_one_vector
-        else frame.layout.cells_for((line, "lanes"), line.width * frame.lanes)
-    )
+    """The first cell of those that hold a vector for each element, from block to block."""
+    return frame.layout.cells_for((line, "lanes"), line.width * frame.lanes)
 
 
 def sum_in_order(frame: Frame, line: Instruction) -> None:
