@@ -19,9 +19,9 @@ lint: $(VENV)/installed-lint $(VENV)/installed-test $(VENV)/installed-torch
 gallery: $(VENV)/installed
 	$(BIN)/python docs/gallery/redraw.py
 
-bench: $(VENV)/installed-bench
-	for name in values plain_fit training cold_start estimators pictures debugger everything; do \
-		echo "== $$name"; $(BIN)/python benchmarks/$$name.py || exit 1; done
+bench: $(VENV)/installed-bench $(VENV)/installed-browser
+	for script in $$(grep -l '^if __name__' benchmarks/*.py); do \
+		echo "== $$script"; $(BIN)/python $$script || exit 1; done
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -100,7 +100,8 @@ def a_lab_is_written_and_marked():
 
 
 def the_playground_serves_its_page_and_trains():
-    command = [COMMAND, "playground", "--no-browser"]
+    # Not COMMAND, which on Windows is a launcher: killing that could leave the server running.
+    command = [sys.executable, "-m", "micrograd_mlp", "playground", "--no-browser"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             address = server.stdout.readline().strip().partition("#")[0]
