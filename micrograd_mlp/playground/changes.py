@@ -1,7 +1,7 @@
 """What the learner does, as new settings: a control, a file, or a stroke of the pen."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ..training.decision import STEPS
@@ -33,17 +33,20 @@ def changed(old: Settings, texts: Mapping[str, str]) -> Settings:
         new = _predicting(new, new.target)
     if names & {"data", "answer", "target", "classes"} and not texts.keys() & {"output", "loss"}:
         new = new if new.output in STEPS else replace(new, output="auto", loss="auto")
-    if "data" in names and "scale" not in texts:
-        new = replace(new, scale=new.data == "table")
+    if "data" in names:  # a lesson's question was about its own data
+        new = replace(new, preset="", scale=new.data == "table")
     if names & _NEW_WEIGHTS and "start" not in texts:
         new = replace(new, start=())
     return new
 
 
 def with_table(old: Settings, text: str) -> Settings:
-    """The last column is predicted from the others."""
+    """The last column that can be predicted is, from the others."""
     new = replace(changed(old, {"data": "table"}), table=text, start=(), output="auto", loss="auto")
-    return _predicting(new, len(read_columns(text)) - 1)
+    targets = [at for at, column in enumerate(read_columns(text)) if column.can_be_predicted]
+    if not targets:
+        raise ValueError("no column of this file holds numbers that vary, or a few classes")
+    return _predicting(new, targets[-1])
 
 
 def _predicting(settings: Settings, target: int) -> Settings:
@@ -54,9 +57,11 @@ def _predicting(settings: Settings, target: int) -> Settings:
     return replace(settings, target=target, columns=inputs, answer=answer)
 
 
-def drawn_on(old: Settings, places: Iterable[tuple[float, float]], pen: int | str) -> Settings:
+def drawn_on(old: Settings, places: Sequence[tuple[float, float]], pen: int | str) -> Settings:
     """With a point of the pen's class at each place, or with those near it erased."""
     points = drawn_points(old)
+    if len(places) > MOST_POINTS:
+        raise ValueError(f"a stroke may touch {MOST_POINTS:,} places at most")
     for x1, x2 in places:
         if pen != "erase":
             points.append((round(x1, 2), round(x2, 2), int(pen)))

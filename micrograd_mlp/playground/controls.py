@@ -35,7 +35,7 @@ _TITLES = {
     "cross_entropy": "cross-entropy",
     "mse": "squared",
     "half_squared": "½ squared",
-    "sgd": "plain descent",
+    "sgd": "SGD",
     "adam": "Adam",
 }
 _NO_CONTROL = ("points", "table", "start", "weight_decay", "hide")
@@ -57,7 +57,7 @@ def controls(experiment: Experiment, has_given_rows: bool) -> dict[str, Markup]:
         "question": _question(fields),
         "pace": [fields.menu("pace", _titled(PACES)), fields.menu("lr", _RATES)],
         "training": _training(fields, experiment),
-        "data": _data(fields, has_given_rows),
+        "data": _data(fields, experiment.data.table.note, has_given_rows),
         "network": _network(fields, experiment),
         "start": _start(fields, experiment),
         "pens": _pens(fields),
@@ -91,7 +91,7 @@ def _training(fields: Fields, experiment: Experiment) -> Html:
     ]
 
 
-def _data(fields: Fields, has_given_rows: bool) -> Html:
+def _data(fields: Fields, note: str, has_given_rows: bool) -> Html:
     settings = fields.settings
     source = SOURCES[settings.data]
     is_own, has_classes = source.generate is None, answer_of(settings) == "class"
@@ -115,6 +115,7 @@ def _data(fields: Fields, has_given_rows: bool) -> Html:
     return [
         fields.group("data", t'<div class="tiles">{tiles}</div>'),
         _columns(fields) if settings.data == "table" else "",
+        t'<p class="note">{note}</p>' if note else "",
         fields.chips("features", features) if has_features(settings) else "",
         t'<div class="pair" data-key="pair">{pairs}</div>' if markup(t"{pairs}") else "",
     ]
@@ -151,7 +152,7 @@ def _network(fields: Fields, experiment: Experiment) -> Html:
     units = t"""<fieldset data-key="units">
         <legend>Units in each</legend><div class="chips">{layers}</div></fieldset>"""
     return [
-        "" if experiment.by_rows else fields.group("hidden", count),
+        "" if experiment.by_rows and not hidden else fields.group("hidden", count),
         fields.unless_hidden("hidden", units) if hidden else "",
         fields.menu("activation", _titled(ACTIVATIONS)) if hidden else "",
         fields.menu("output", _titled(OUTPUTS) | {"auto": _auto(fields.settings.output, output)}),

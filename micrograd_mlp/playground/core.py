@@ -10,6 +10,7 @@ import numpy as np
 from ..debug import Debugger
 from ..debug.stepping.page import stepper_data
 from ..engine.checks import quietly
+from ..nn import blueprint
 from ..training.not_finite import DivergedError
 from ..viz import Json
 from . import changes
@@ -19,13 +20,14 @@ from .files import make_file
 from .given import Given
 from .links import read_link, write_link
 from .pacing import Pacer
-from .readers import Number
+from .readers import Number, quoted
 from .remedies import Diagnosis
 from .settings import MOST_TABLE_BYTES, Settings
-from .table import as_text
+from .table import as_text, read_columns
 from .views import Views
 
 MOST_REQUEST_BYTES = 4_000_000
+_MOST_STEPS = 10_000
 _LINK_EVERY = 1.0  # seconds of training
 
 
@@ -62,12 +64,15 @@ class Playground:
         The scene (the points and the network's shape) and the panel (the controls) change seldom,
         so they come along only if the request does not name the present ones.
         """
+        if self.experiment.is_own and blueprint(self.experiment.net) != self._given.blueprint:
+            return {"error": "Your network has been rebuilt: run this cell again.", "stop": True}
         with np.errstate(all="ignore"), quietly():  # the page shows a nan, or says what happened
             try:
+                self._adopt_outside_changes()
                 reply = self._do(request)
             except DivergedError:
                 reply = {"error": _DIVERGED, "stop": True}
-            except (ValueError, TypeError, ImportError) as refusal:
+            except (ValueError, TypeError, OverflowError, ImportError) as refusal:
                 reply = {"error": _sentence(str(refusal)), "stop": True}
             asked = request if isinstance(request, dict) else {}
             if asked.get("scene") != self._scene_id:
@@ -78,6 +83,7 @@ class Playground:
                 reply["frame"] = self.views.frame() | {"picked": self._picked}
             if asked.get("do") != "train" or perf_counter() > self._linked_at + _LINK_EVERY:
                 reply["link"], self._linked_at = self.link(), perf_counter()
+        self._stamp = self.experiment.vector.stamp()
         return reply
 
     def link(self) -> str:
@@ -97,6 +103,8 @@ class Playground:
                 pass
             case {"do": "train", "seconds": int() | float() as seconds}:
                 reply = self._train(Number(0).read(str(seconds)))
+            case {"do": "step", "count": int(count)}:
+                self._advance(1 + _index(count - 1, _MOST_STEPS))
             case {"do": "step"}:
                 self._advance(1)
             case {"do": "reset"}:
@@ -107,7 +115,7 @@ class Playground:
                 texts = {name: str(text) for name, text in texts.items()}
                 self._change(changes.changed(self.settings, texts))
             case {"do": "upload", "content": str(content)}:
-                self._begin(changes.with_table(self.settings, as_text(b64decode(content))))
+                reply = self._upload(as_text(b64decode(content)))
             case {"do": "draw", "places": list(places), "pen": int() | str() as pen}:
                 weights = tuple(self.experiment.vector.read().tolist())
                 self._begin(replace(changes.drawn_on(self.settings, places, pen), weights=weights))
@@ -139,8 +147,16 @@ class Playground:
         self.experiment, self.views = experiment, Views(experiment)
         self._pacer = Pacer()
         self._picked = self._diagnosis = None
+        self._stamp = experiment.vector.stamp()
         self._scene_id += 1
         self._panel_id += 1
+
+    def _adopt_outside_changes(self) -> None:
+        """Weights that another cell of the notebook has set or trained are the new start."""
+        vector = self.experiment.vector
+        if self.experiment.is_own and vector.stamp() != self._stamp:
+            self._given = self._given._replace(weights=tuple(vector.read().tolist()))
+            self._begin(self.settings)
 
     def _open(self, link: str) -> Json:
         settings, faults = read_link(link)
@@ -149,6 +165,13 @@ class Playground:
         except ValueError as fault:
             raise ValueError(f"this link could not be opened: {fault}") from None
         return {"error": _sentence(f"part of this link was skipped: {faults[0]}")} if faults else {}
+
+    def _upload(self, text: str) -> Json:
+        self._begin(changes.with_table(self.settings, text))
+        table, target = self.experiment.data.table, read_columns(text)[self.settings.target]
+        return {
+            "notice": f"Predicting {quoted(target.name)} in {len(table.y):,} rows. {table.note}"
+        }
 
     def _change(self, settings: Settings) -> None:
         if settings.differences(self.settings) <= changes.STEERING:
@@ -199,10 +222,7 @@ class Playground:
         return {"notice": self.experiment.descend_on(self._picked_row())}
 
     def _diagnose(self) -> Json:
-        trainer = self.experiment.trainer
-        if (history := trainer.history if trainer else self.experiment.history) is None:
-            raise ValueError("it has not tried yet: press Train first")
-        self._diagnosis = Diagnosis(history)
+        self._diagnosis = Diagnosis(self.experiment.history())
         return {"findings": self._diagnosis.html()}
 
     def _panel(self) -> Json:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ..tables import Array
 from ..training.scaling import Units
 from .catalogue import FEATURES, SOURCES
+from .readers import quoted
 from .settings import Settings
 from .table import read_columns
 
@@ -24,6 +25,8 @@ class Table:
     columns: Array
     names: list[str]
     y: NDArray[Any]
+    note: str = ""
+    """What of a file is not used."""
 
 
 @dataclass(frozen=True)
@@ -145,10 +148,22 @@ def _from_file(settings: Settings) -> Table:
     inputs = [columns[at] for at in settings.columns if at != settings.target]
     if not inputs:
         raise ValueError("a network needs a column of numbers as input, besides the one to predict")
-    target = columns[settings.target]
+    used = [*inputs, columns[settings.target]]
+    gaps = set().union(*(column.gaps() for column in used))
+    *inputs, target = (column.without(gaps) for column in used)
+    if len(target.cells) < 2:
+        raise ValueError("fewer than two rows have something in every column that is used")
     y = target.labels() if settings.answer == "class" else target.numbers()
     numbers = np.column_stack([column.numbers() for column in inputs])
-    return Table(numbers, [column.name for column in inputs], np.array(y))
+    left_out = [
+        f"the column {quoted(column.name)}, which has no plain numbers"
+        for at, column in enumerate(columns)
+        if at != settings.target and not column.holds_numbers
+    ]
+    if gaps:
+        left_out.append(f"{len(gaps):,} row(s) with an empty cell, the first on line {min(gaps)}")
+    note = f"Left out: {'; '.join(left_out)}." if left_out else ""
+    return Table(numbers, [column.name for column in inputs], np.array(y), note)
 
 
 def _hold_out(groups: NDArray[Any], share: float) -> NDArray[np.bool_]:

@@ -1,5 +1,7 @@
 """One network learning from one set of data, with a journal of all that was done to it."""
 
+import math
+from copy import deepcopy
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +11,7 @@ from ..engine import Value
 from ..nn import MLP, Network
 from ..nn.vectors import ParameterVector
 from ..tables import Array
-from ..training import History, Trainer
+from ..training import History, Trainer, fit
 from ..training.decision import STEPS
 from ..training.predicting import outputs_as_list
 from ..training.task import Task, make_task
@@ -58,8 +60,8 @@ class Experiment:
         """Epochs, or for the perceptron rule, rows."""
         self.journal: list[Entry] = []
         self.trainer: Trainer | None = None
-        self.history: History | None = None
-        """Of the latest trainer."""
+        self._history: History | None = None
+        """Of the latest trainer, even if that has been dropped."""
         self._warm_up: WarmUp | None = None
         self.visit: tuple[int, list[Value]] | None = None
         """The row that the perceptron rule saw last, and the outputs that it gave for it."""
@@ -155,9 +157,19 @@ class Experiment:
             progress=False,
             **options,
         )
-        self.history, self._warm_up = self.trainer.history, None
+        self._history, self._warm_up = self.trainer.history, None
         self.journal.append(Entry("trainer", options))
         return self.trainer
+
+    def history(self) -> History:
+        """The run so far, for `diagnose`."""
+        if self._history is None:
+            raise ValueError("it has not tried yet: press Train first")
+        if self.by_rows:  # single rows leave no record, so a copy repeats them as epochs
+            twin, epochs = deepcopy(self.net), math.ceil(self.steps / len(self.X))
+            ParameterVector(twin.parameters()).write(self._history.start)
+            return fit(twin, self.X, self.y, lr=self.settings.lr, epochs=epochs, progress=False)
+        return self.trainer.history if self.trainer else self._history
 
     def steer(self, settings: Settings) -> None:
         """Go on from the present weights, with settings that leave the data and the network."""
@@ -167,7 +179,7 @@ class Experiment:
 
     def set_weights(self, weights: dict[int, float]) -> None:
         """By their places in `net.parameters()`."""
-        parameters = self.net.parameters()
+        parameters, self.visit = self.net.parameters(), None
         for index, weight in weights.items():
             parameters[index].data = weight
         if self.journal and self.journal[-1].action == "weights":

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..engine.checks import describe
-from ..nn import Network
+from ..nn import Network, blueprint
 from ..tables import Array, as_table
 from ..training.scaling import far_from_unit_size
 from ..training.task import make_task
@@ -24,6 +24,7 @@ class Given(NamedTuple):
     net: Network | None = None
     weights: tuple[float, ...] = ()
     """Those that the network came with."""
+    blueprint: object = None
 
     def net_for(self, settings: Settings) -> Network | None:
         """The given network, for as long as the settings ask for no other."""
@@ -53,11 +54,17 @@ def describe_given(net: Network | None, X: Any, y: Any) -> Given:
         if net.nin != 2 or net.nout > MOST_CLASSES:
             raise ValueError(f"no built-in data set suits {net!r}: give X and y too")
         data = "moons" if net.nout <= 2 else "blobs"
-        return Given(replace(settings, data=data, classes=max(2, net.nout)), None, net, weights)
+        return Given(
+            replace(settings, data=data, classes=max(2, net.nout)),
+            None,
+            net,
+            weights,
+            blueprint(net),
+        )
     task = make_task(net, X, y)  # this matches columns by name
     table = _table(task.X, task.input_names, y)
     answer = "number" if task.decision is None else "class"
-    return Given(_with_rows(settings, table, answer), table, net, weights)
+    return Given(_with_rows(settings, table, answer), table, net, weights, blueprint(net))
 
 
 def _rows_alone(X: Any, y: Any) -> Given:

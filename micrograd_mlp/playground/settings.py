@@ -54,7 +54,7 @@ class Settings:
     target: Annotated[int, Setting("Predict", _COLUMN)] = 0
     answer: Annotated[str, Setting("It is a", Choice(("class", "number")))] = "class"
     scale: Annotated[bool, Setting("Standardise", Switch())] = False
-    balance: Annotated[bool, Setting("Balance classes", Switch())] = False
+    balance: Annotated[bool, Setting("Balanced", Switch())] = False
 
     hidden: Annotated[
         tuple[int, ...], Setting("Hidden layers", Several(_whole(1, MOST_UNITS), MOST_LAYERS))

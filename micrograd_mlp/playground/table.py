@@ -27,9 +27,25 @@ class Column(NamedTuple):
     @property
     def holds_classes(self) -> bool:
         """Whether it is text, or a few whole numbers."""
-        kinds = set(self.cells.values())
+        kinds = self._kinds()
         are_whole = all(_is_number(cell) and float(cell).is_integer() for cell in kinds)
         return not self.holds_numbers or (are_whole and len(kinds) <= MOST_CLASSES)
+
+    @property
+    def can_be_predicted(self) -> bool:
+        """Names, remarks and constants cannot."""
+        count = len(self._kinds())
+        return count >= 2 and (self.holds_numbers or count <= MOST_CLASSES)
+
+    def gaps(self) -> set[int]:
+        """The lines on which it is empty."""
+        return {line for line, cell in self.cells.items() if cell.lower() in _MISSING}
+
+    def without(self, lines: set[int]) -> Column:
+        return Column(self.name, {at: cell for at, cell in self.cells.items() if at not in lines})
+
+    def _kinds(self) -> set[str]:
+        return set(self.without(self.gaps()).cells.values())
 
     def numbers(self) -> list[float]:
         for line, cell in self.cells.items():
@@ -41,13 +57,7 @@ class Column(NamedTuple):
         return [float(cell) for cell in self.cells.values()]
 
     def labels(self) -> list[str]:
-        for line, cell in self.cells.items():
-            if cell.lower() in _MISSING:
-                raise ValueError(
-                    f"on line {line}, the column {quoted(self.name)} has no class. "
-                    "Fill it in, or delete that line"
-                )
-        if not 2 <= (count := len(set(self.cells.values()))) <= MOST_CLASSES:
+        if not 2 <= (count := len(self._kinds())) <= MOST_CLASSES:
             raise ValueError(
                 f"the playground tells 2 to {MOST_CLASSES} classes apart, but the column "
                 f"{quoted(self.name)} has {count:,}. Predict another column, or a number"

@@ -49,6 +49,8 @@ class Views:
         map_inputs = self.plane.grid(_MAP_GRID) if self.plane.dimensions == 2 else None
         self.network = NetworkView(experiment.net, map_inputs)
         self.curve = Curve()
+        self.is_solved = False
+        """Whether every training row was right in the last frame."""
         self._gradient = None if experiment.by_rows else gradient_function(experiment.task, "auto")
 
     def scene(self) -> Json:
@@ -79,16 +81,18 @@ class Views:
         experiment = self.experiment
         if experiment.by_rows:
             epoch = -(-experiment.steps // len(experiment.X))
-            values = [100 * (1 - (one.accuracy or 0)) for one in scores]
+            values = [float(one.wrong or 0) for one in scores]
         else:
             epoch, values = experiment.steps, [one.loss for one in scores]
         epochs, lines = zip(*self.curve.with_point(epoch, values), strict=True)
         series = [(epochs, line) for line in zip(*lines, strict=True)]
         curve = curve_data(series[0], series[1] if series[1:] else None, counts=experiment.by_rows)
-        return curve | ({"title": "Rows that are wrong, in %"} if experiment.by_rows else {})
+        return curve | ({"title": "Rows that are wrong"} if experiment.by_rows else {})
 
     def _line(self, name: str, scores: Scores) -> object:
-        loss = "" if self.experiment.by_rows else f"loss {number(scores.loss, 3)}"
+        loss = f"loss {number(scores.loss, 3)}"
+        if self.experiment.by_rows:
+            loss = f"{scores.wrong:,} of {scores.rows:,} wrong"
         if scores.accuracy is not None:
             verdict = f"{scores.accuracy:.1%} right".replace(".0%", "%")
         else:
@@ -101,7 +105,9 @@ class Views:
             row, outputs = experiment.visit
             x, target = _listed(experiment.X[row]), _listed(experiment.task.targets[row])
             z, output = _listed([y.held[0] for y in outputs]), _listed([y.data for y in outputs])
-            verdict = "Right: no change" if target == output else "Wrong: the weights have moved"
+            is_right = [y.data for y in outputs] == experiment.task.targets[row].tolist()
+            weights = _listed(experiment.vector.read())
+            verdict = "Right: no change" if is_right else f"Wrong: the weights become {weights}"
             return f"x = {x} gave z = {z} and output {output}, for target {target}. {verdict}."
         if len(experiment.data.table.names) > 2:
             return "The colours are a slice, with the other inputs at their means."
@@ -109,5 +115,6 @@ class Views:
 
 
 def _listed(numbers: Any) -> str:
-    texts = [number(x, 4, MINUS) for x in np.ravel(numbers).tolist()]
+    texts = [number(x, 4, MINUS) for x in np.ravel(numbers)[:7].tolist()]
+    texts[6:] = ["…"] * len(texts[6:])
     return texts[0] if len(texts) == 1 else f"({', '.join(texts)})"

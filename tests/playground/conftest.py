@@ -36,8 +36,7 @@ class Learner:
         return self
 
     def train(self, steps):
-        self.core.experiment.advance(steps)
-        self.do("look")
+        self.do("step", count=steps)
         return self
 
     def file(self, kind):

@@ -2,6 +2,7 @@
 
 import math
 import pickle
+import time
 from xml.etree import ElementTree
 
 import numpy as np
@@ -16,6 +17,7 @@ from micrograd_mlp.playground.catalogue import SOURCES
 from micrograd_mlp.playground.given import describe_given
 from micrograd_mlp.playground.settings import SETTINGS
 from micrograd_mlp.playground.views import MOST_CURVE_POINTS, Curve
+from micrograd_mlp.training.scores import score
 
 
 def weights_from_script(me):
@@ -193,6 +195,32 @@ def test_a_remedy_is_applied_by_one_request_and_cures(learner):
     assert (classify(me.train(1000).net, me.core.experiment.X) == me.core.experiment.y).mean() > 0.9
 
 
+def test_the_perceptron_on_xor_is_given_a_hidden_layer(learner):
+    me = learner("preset=perceptron-xor").train(80)
+    assert "Too small" in me.do("diagnose")["findings"]
+    me.do("remedy", index=0)
+    assert "100% right" in me.train(500).reply["frame"]["scores"]
+
+
+def test_overfitting_gets_a_remedy_that_helps_on_held_out_rows(learner):
+    me = learner("preset=overfitting").train(800)
+    before = score(me.core.experiment.held_out).loss
+    assert "Overfitting" in me.do("diagnose")["findings"]
+    if me.do("remedy", index=0)["train"]:
+        me.train(800)
+    assert score(me.core.experiment.held_out).loss < before / 2
+
+
+def test_the_fastest_pace_moves_to_native_code_and_the_script_follows(learner):
+    need("llvmlite")
+    me = learner("rows=40&batch=10&pace=fastest")
+    deadline = time.monotonic() + 60
+    while 'backend = "native"' not in me.train(1).file("script"):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    assert weights_from_script(me.train(20)) == me.weights
+
+
 def test_drawing_keeps_the_weights_and_the_rows_held_out(learner):
     me = learner("data=drawn&held_out=0.5").train(3)
     weights = me.weights
@@ -233,6 +261,17 @@ def test_a_given_network_is_trained_in_place_until_its_shape_is_changed(learner)
     trained = me.train(2).weights
     assert me.set(hidden="3").train(2).net is not net
     assert [p.data for p in net.parameters()] == trained
+
+
+def test_what_another_cell_does_to_the_network_is_seen(learner):
+    net = Neuron(2, "sigmoid", seed=0)
+    me = learner(given=describe_given(net, *datasets.or_gate())).train(2)
+    net.b.data = 7
+    assert weights_from_script(me.train(2)) == me.weights
+    me.do("reset")
+    assert net.b.data == 7
+    net.activation = "tanh"
+    assert "run this cell again" in me.refused("step")
 
 
 def test_given_rows_may_be_a_data_frame_with_text_labels(learner):

@@ -3,6 +3,9 @@
 import re
 from pathlib import Path
 
+import pytest
+from accessibility import serious_violations, smallest_text
+
 from micrograd_mlp import load
 
 SEEDLINGS = Path(__file__).parents[2] / "examples/seedlings.csv"
@@ -76,6 +79,25 @@ def test_on_a_phone_points_are_drawn_by_finger_and_nothing_overflows(server, vis
     assert tab.evaluate("document.documentElement.scrollWidth") == 390
     part(tab, "network").scroll_into_view_if_needed()
     expect(tab.get_by_role("button", name="Train")).to_be_in_viewport()
+
+
+@pytest.mark.parametrize(
+    ("width", "height", "theme"), [(1920, 1080, "light"), (1366, 650, "dark"), (683, 325, "light")]
+)
+def test_it_suits_projectors_small_screens_and_screen_readers(
+    server, visit, expect, width, height, theme
+):
+    size = {"width": width, "height": height}
+    tab = visit(f"{server.address}#preset=dead-relu", viewport=size, color_scheme=theme)
+    expect(part(tab, "network")).to_contain_text("dead")
+    assert serious_violations(tab) == {} and smallest_text(tab) >= 12
+    assert tab.evaluate("document.documentElement.scrollWidth") == width
+    if height > 600:
+        for name in ["train", "network", "plane", "scores"]:
+            expect(part(tab, name)).to_be_in_viewport(ratio=1)
+    press(tab, "Share and save")
+    expect(part(tab, "script")).to_contain_text("import")
+    assert serious_violations(tab) == {}
 
 
 def test_bad_input_and_a_lost_server_leave_the_work(server, visit, expect, tmp_path):

@@ -45,11 +45,11 @@ def test_files_from_other_editors_give_the_same_table(learner, text):
         ("", "first line must name"),
         (CLEAN.partition("\n")[2], "first line must name"),
         ("My trees\n" + CLEAN, "first line must name"),
-        (CLEAN.replace("4", ""), 'line 3, the column "b"'),
+        (CLEAN.replace("4", "4?"), 'line 3, the column "b"'),
         (CLEAN.replace("2.5", '"2,5"'), 'line 2, the column "b"'),
         ("a;b;kind\n1;2,5;ash\n3;4,5;elm", 'line 2, the column "b"'),
-        (CLEAN.replace("elm", "NA"), "has no class"),
-        (CLEAN.replace("elm", "ash"), "2 to 10 classes"),
+        ("a,b,kind\n1,,ash\n,2,elm", "Fewer than two rows"),
+        ("a,kind\n1,ash\n1,ash", "No column"),
         (CLEAN + "7,8\n", "ine 5 has 2 cells"),
         (CLEAN.replace("b", "a"), "its own name"),
         ("a,kind\nx,ash\ny,elm", "column of numbers"),
@@ -61,6 +61,15 @@ def test_files_from_other_editors_give_the_same_table(learner, text):
 )
 def test_a_broken_file_gets_its_cause_and_the_run_stays(learner, content, cause):
     assert cause in learner("rows=20").train(2).refused("upload", content=encoded(content))
+
+
+def test_what_is_left_out_is_named(learner):
+    me = learner()
+    text = "a,size,kind,remark\n1,2 cm,ash,\nNA,3 cm,elm,\n5,1 cm,elm,wet\n7,1 cm,,"
+    notice = me.do("upload", content=encoded(text))["notice"]
+    for fact in ['Predicting "kind" in 2 rows', '"size"', '"remark"', "2 row(s)", "line 3"]:
+        assert fact in notice
+    assert me.core.experiment.data.table.columns.tolist() == [[1], [5]]
 
 
 def test_the_saved_weights_take_the_raw_table_and_answer_in_its_labels(learner, tmp_path):

@@ -9,6 +9,7 @@ import { dialogs } from "./dialogs.js";
 import { trainingLoop } from "./training.js";
 
 const HINT = "Blue is positive, dashed orange negative. Choose a neuron for its numbers.";
+const LOCKED = "In this link, the weights cannot be edited.";
 
 export function startApp(root, host) {
   const part = (name) => root.querySelector(`[data-part="${name}"]`);
@@ -21,14 +22,9 @@ export function startApp(root, host) {
 
   const plane = planePainter(part("plane"), { onPick: (row) => act({ do: "pick", row }) });
   const curve = curvePainter(part("curve"), {});
-  let unit = null; // the neuron whose map fills the plane
   const network = networkPainter(part("network"), {
     hint: HINT,
-    onEdit: (index, weight) => panel.editable ? act({ do: "edit", index, weight }) : paintSoon(),
-    onUnit: (index) => {
-      unit = index;
-      paintSoon();
-    },
+    onEdit: (index, weight) => (panel.editable ? act({ do: "edit", index, weight }) : say(LOCKED)),
   });
   const loop = trainingLoop(ask, host.lanes ?? 1, () => panel?.unpaced, onTrainingChange);
   const app = { root, part, ask, act, say, show, pause: loop.pause };
@@ -121,8 +117,13 @@ export function startApp(root, host) {
 
   function paint() {
     isPaintDue = false;
+    root.style.setProperty("--units", Math.max(...scene.network.columns.map(({ count }) => count)));
     network.paint(scene.network, frame.network);
-    plane.paint(scene.plane, { ...frame.plane, map: frame.network.maps?.[unit] });
+    // While a neuron is pointed at, its map fills the plane.
+    const unit = [...root.querySelectorAll(".unit")].findIndex((one) => one.matches(":hover, :focus-visible"));
+    const isOutput = scene.network.units[unit]?.column === scene.network.columns.length - 1;
+    const map = isOutput && scene.network.columns.at(-1).count === 1 ? null : frame.network.maps?.[unit];
+    plane.paint(scene.plane, { ...frame.plane, map });
     plane.select(frame.picked);
     curve.paint(frame.curve);
     for (const name of ["counted", "epoch", "remark"]) part(name).textContent = frame[name];
@@ -130,7 +131,9 @@ export function startApp(root, host) {
   }
 
   function onTrainingChange(isOn) {
-    part("train").ariaPressed = isOn;
+    part("train").classList.toggle("primary", !isOn);
+    part("pause").classList.toggle("primary", isOn);
+    part("status").textContent = isOn ? "Training" : "Paused";
     if (isOn) say("");
     else ask({ do: "look" }).then(() => host.onLink(link));
   }
@@ -141,6 +144,9 @@ export function startApp(root, host) {
     if (chosen) choosePen(chosen);
   });
   part("sharing").ontoggle = showControls;
+  for (const event of ["pointerover", "pointerleave", "focusin", "focusout"]) {
+    part("network").addEventListener(event, paintSoon);
+  }
   part("train").onclick = loop.start;
   part("pause").onclick = loop.pause;
   part("step").onclick = () => act({ do: "step" });

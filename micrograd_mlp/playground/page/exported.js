@@ -50,8 +50,8 @@ function startPython(onOutput) {
 const python = startPython(() => {});
 const { app, opened } = startInTab((text) => python.call("ask", text), data.start.link);
 if (!location.hash) app.show(data.start.reply);
-app.say("Starting Python in your browser…");
-opened.then((reply) => reply.error || reply.notice || app.say(""));
+app.part("starting").hidden = false;
+opened.then(() => (app.part("starting").hidden = true));
 app.part("licences").hidden = false;
 app.part("licences").lastElementChild.textContent = data.licences;
 pythonTab(app, startPython, parts);
