@@ -21,8 +21,11 @@ class Diagnosis:
 
     def html(self) -> Markup:
         cards = [_card(index, finding) for index, finding in enumerate(self.findings)]
-        verdict = "" if cards else t"<p><b>Nothing looks wrong.</b> {self._history.message}</p>"
-        return markup(t'{verdict}{cards}<p class="note">{self.findings.note}</p>')
+        note = self.findings.note
+        verdict = "" if cards or note else "Nothing looks wrong: no change did clearly better."
+        if verdict and (since := self._history.overfits_since):
+            verdict = f"No change did clearly better, but it has overfitted since epoch {since:,}."
+        return markup(t"{cards}<p>{verdict}{note}</p>")
 
     def remedied(self, index: int, settings: Settings) -> tuple[Settings | None, bool]:
         """The settings to start again with, or None to go on; and whether to train then."""
