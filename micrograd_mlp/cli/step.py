@@ -8,7 +8,9 @@ from . import expression
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     expression.add_arguments(parser)
-    parser.add_argument("--html", metavar="FILE", help="write the steps as a page, and exit")
+    parser.add_argument(
+        "--html", metavar="FILE", help="write the steps as a page, or as .pdf slides, and exit"
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -18,7 +18,7 @@ from .groups import key_of
 from .paths import PathFinder, Why
 from .prompt import Prompt
 from .sources import Sources
-from .steps import Step
+from .steps import Step, collector_paused
 from .timeline import Timeline
 from .update import Update, checked_rate, preview
 
@@ -58,8 +58,9 @@ class Debugger:
         if isinstance(value, Unrecorded):
             raise ValueError("this Value was made under no_grad(), so it has no steps to show")
         self.result = value
-        self._graph = Graph(value, {**sources.variables, **caller_variables()}, sources)
-        self.timeline = Timeline(self._graph)
+        with collector_paused():
+            self._graph = Graph(value, {**sources.variables, **caller_variables()}, sources)
+            self.timeline = Timeline(self._graph)
         self.steps: list[Step] = self.timeline.steps
         self._position = 0
         self.breakpoints: list[Named | Condition] = []

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Sequence
 
 from ...engine import Value
 from ...graph.structure import LayerPass
+from ...nn.tags import UnitTag
 from ...viz import Json, Place
 from .graph import Graph
 from .groups import has_biases, layer_equation
@@ -19,9 +20,10 @@ class MatrixView:
         self._graph = graph
         self._numbers: dict[Hashable, int] = {}
         self._places: dict[tuple[Value, Place], None] = {}
+        self._rows: dict[Hashable, Json] = {}
         first_row = [one for one, row in graph.row_of_pass.items() if row == 0]
         self.sections: list[Json] = []
-        """None without a network, or with one that is too large."""
+        """Empty without a network, or with one that is too large."""
         if 0 < sum(len(one.inputs) * len(one.firings) for one in first_row) <= MOST_WEIGHTS:
             sections = {one: self._layer(one) for one in graph.passes}
             self.sections = [sections[one] for one in first_row] + self._ending()
@@ -34,13 +36,7 @@ class MatrixView:
         sums = [firing.z for firing in one.firings]
         units = [firing.unit for firing in one.firings]
         inputs = [self._name(x) for x in one.inputs]
-        weights = [
-            {
-                "label": unit.name,
-                "cells": [self._cell(w, unit, i) for i, w in enumerate(z.parameters[:-1])],
-            }
-            for unit, z in zip(units, sums, strict=True)
-        ]
+        weights = [self._weights(f.unit, f.z.parameters[:-1]) for f in one.firings]
         xs = [(one.layer, index) for index in range(len(inputs))]
         terms = [_term("", "W", "∇W", weights, inputs), self._vector("·", "x", one.inputs, xs)]
         if has_biases(one):
@@ -50,6 +46,13 @@ class MatrixView:
         if len(outputs) == len(sums):
             terms.append(self._vector("→", "a", outputs, units))
         return {"title": layer_equation(one), "terms": terms}
+
+    def _weights(self, unit: UnitTag, weights: tuple[Value, ...]) -> Json:
+        """A row of W. Every row of a batch asks for it again."""
+        if (unit, weights) not in self._rows:
+            cells = [self._cell(w, unit, index) for index, w in enumerate(weights)]
+            self._rows[unit, weights] = {"label": unit.name, "cells": cells}
+        return self._rows[unit, weights]
 
     def _ending(self) -> list[Json]:
         """The probabilities and the loss of a row, and the result."""

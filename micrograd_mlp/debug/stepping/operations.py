@@ -43,7 +43,8 @@ class Operation:
 
     def can_close(self, index: int) -> bool:
         """Whether a slope of 0 on this edge passes exactly 0, whatever arrives."""
-        return self._op.gate or not self._has_rule(index)
+        op = self._op
+        return op.gate or (op is not ops.DOT and op.derivatives[index] is None)
 
     def forward_text(self) -> str:
         return application(self._op, self._written_operands(), self.node.out)
@@ -57,21 +58,18 @@ class Operation:
         return in_symbols(self._op, self._written_operands(), index)
 
     def slope_text(self, index: int, local: float) -> str:
-        if not self._has_rule(index):
-            return f"0, since no gradient flows this way through {self._op.name}"
         if self._op is ops.DOT:  # its slope is one of its many operands, or the bias's plain 1
             factor = self._op.slope(ops.FLOATS, index, (*self.operands, self.node))
             return derivative(lambda m, x: x, [(self.given(factor)[0], local)], local)
+        if (rule := self._op.derivatives[index]) is None:
+            return f"0, since no gradient flows this way through {self._op.name}"
         arguments = [*self._held_operands(), self.given(self.node)]
-        return derivative(self._op.derivatives[index], arguments, local)
+        return derivative(rule, arguments, local)
 
     @property
     def _op(self) -> Op:
         assert self.node.op is not None
         return self.node.op
-
-    def _has_rule(self, index: int) -> bool:
-        return self._op is ops.DOT or self._op.derivatives[index] is not None
 
     def _held_operands(self) -> list[Given]:
         names = [self.given(operand)[0] for operand in self.operands]

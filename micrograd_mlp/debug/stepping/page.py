@@ -9,6 +9,7 @@ from .answers import answers_of
 from .frames import Frames
 from .graph import Graph
 from .matrix_view import MOST_WEIGHTS, MatrixView
+from .steps import collector_paused
 from .view import View, picture_of
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ def page_of(debugger: Debugger, lr: float, level: str) -> Page:
     return make_page("debugger", title, data, partial(picture_of, graph, level), height)
 
 
+@collector_paused()
 def stepper_data(debugger: Debugger, lr: float = 0.1, level: str = "auto") -> Json:
     """With `level="matrix"`, it opens on the matrices."""
     graph = debugger.timeline.graph

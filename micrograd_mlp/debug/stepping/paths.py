@@ -85,7 +85,7 @@ class PathFinder:
         self._best_edge: dict[Value, Step] = {}
         for step in steps:
             if step.source is not None:
-                node, cost = step.node, self._cost_through(step)
+                node, cost = step.node, self._costs[step.source] + _cost(step)
                 self._counts[node] = self._counts.get(node, 0) + self._counts[step.source]
                 if cost <= self._costs.get(node, math.inf):
                     self._costs[node], self._best_edge[node] = cost, step
@@ -110,8 +110,9 @@ class PathFinder:
                 best = self._best_edge[node]
                 for edge in self._edges_into(node):
                     if edge is not best:
-                        at_best, so_far = cost + self._cost_through(edge), cost + _cost(edge)
-                        branch = at_best, next(ticket), so_far, edge.at, _link(edge, tail)
+                        so_far, source = cost + _cost(edge), edge.at
+                        at_best = so_far + self._costs[source]
+                        branch = at_best, next(ticket), so_far, source, _link(edge, tail)
                         heapq.heappush(branches, branch)
                 cost, node, tail = cost + _cost(best), best.at, _link(best, tail)
             edges = _unlinked(tail)
@@ -125,9 +126,6 @@ class PathFinder:
 
     def _edges_into(self, node: Value) -> list[Step]:
         return [self._steps[position - 1] for position in self._graph.arrivals[node]]
-
-    def _cost_through(self, edge: Step) -> float:
-        return self._costs[edge.at] + _cost(edge)
 
     def _sum_over(self, node: Value, tail: _Tail) -> float:
         return (1.0 if tail.blocked else self._total(node)) * tail.product

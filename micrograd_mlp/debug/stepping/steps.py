@@ -146,7 +146,7 @@ class BackwardStep(Step):
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def collector_paused() -> Iterator[None]:
     """No step is garbage, yet on a large graph, searching them for some would double the time."""
     was_on = gc.isenabled()
     gc.disable()
@@ -157,7 +157,6 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-@_collector_paused()
 def list_steps(graph: Graph) -> list[Step]:
     """Every step. Each share and each finished gradient in them is the engine's."""
     steps = [Step(graph, position, node) for position, node in enumerate(graph.nodes, 1)]

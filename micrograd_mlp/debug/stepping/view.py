@@ -190,7 +190,8 @@ class View:
         if node not in self._operations:
             inside = self.graph.operation(node).inside
             products = [Product(node, i) for i in range(len(node.xs))] if node.op is DOT else []
-            boxes = [self._boxes.get(part, ()) for part in (*inside, *products)]
+            parts: list[Shown] = [*inside, *products]
+            boxes = [self._boxes.get(part, ()) for part in parts]
             edges = [some for part in inside for some in self.picture.edges.get(part, ())]
             self._operations[node] = dict.fromkeys(chain(*boxes, *edges))
         return self._operations[node]
