@@ -23,7 +23,7 @@ MEASURE = """async () => {
   const epoch = () => Number(counter.textContent.replaceAll(",", ""));
   const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
   while (epoch() < 500) await sleep(50);
-  await sleep(1000);
+  await sleep(3000);  // for native code to be compiled
   let [frames, last] = [0, epoch()];
   const watcher = new MutationObserver(() => { frames += epoch() !== last; last = epoch(); });
   watcher.observe(counter, { childList: true });

@@ -176,6 +176,7 @@ class Playground:
     def _change(self, settings: Settings) -> None:
         if settings.differences(self.settings) <= changes.STEERING:
             self.experiment.steer(settings)
+            self._pacer = Pacer()  # an epoch may now take a thousand times as long
             self._panel_id += 1
         else:
             self._begin(settings)

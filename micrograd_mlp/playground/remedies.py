@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ..debug import Finding, diagnose
+from .. import debug  # which loads the diagnosis only when it is used
 from ..graph.markup import Markup, markup
 from ..nn import Module
 from ..nn.vectors import ParameterVector
@@ -17,7 +17,7 @@ _SETTING_FOR = {"batch_size": "batch", "sample_weight": "balance"}
 class Diagnosis:
     def __init__(self, history: History) -> None:
         self._history = history
-        self.findings = diagnose(history, progress=False)
+        self.findings = debug.diagnose(history, progress=False)
 
     def html(self) -> Markup:
         cards = [_card(index, finding) for index, finding in enumerate(self.findings)]
@@ -46,7 +46,7 @@ class Diagnosis:
         return new if texts else None, True
 
 
-def _card(index: int, finding: Finding) -> Html:
+def _card(index: int, finding: debug.Finding) -> Html:
     title = finding.kind.replace("-", " ").capitalize()
     cure: Html = t"<p>Try: {finding.advice}.</p>"
     if finding.remedy:

@@ -22,7 +22,13 @@ def export(folder: PathLike, link: str = "") -> tuple[Path, Path]:
     start = {"link": link, "reply": Playground(link).answer({"do": "look"})}
     parts, licences = gather()
     packed = {name: gzip.compress(content, mtime=0) for name, content in parts.items()}
-    data = {"start": start, "worker": script("worker.js"), "parts": [*parts], "licences": licences}
+    for_python = [name for name in parts if name != "editor.json"]
+    data = {
+        "start": start,
+        "worker": script("worker.js"),
+        "parts": for_python,
+        "licences": licences,
+    }
 
     (folder / "parts").mkdir(parents=True, exist_ok=True)
     for name, content in packed.items():

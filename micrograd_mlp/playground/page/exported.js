@@ -54,4 +54,4 @@ app.part("starting").hidden = false;
 opened.then(() => (app.part("starting").hidden = true));
 app.part("licences").hidden = false;
 app.part("licences").lastElementChild.textContent = data.licences;
-pythonTab(app, startPython, parts);
+pythonTab(app, startPython, () => fetchPart("editor.json"));

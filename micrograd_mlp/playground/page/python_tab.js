@@ -15,7 +15,7 @@ display(draw(loss))
 Debugger(loss)  # the last line is shown, as in a notebook
 `;
 
-export function pythonTab({ root, part, ask, act, pause }, startPython, parts) {
+export function pythonTab({ root, part, ask, act, pause }, startPython, fetchEditor) {
   const output = part("output");
   const status = (text) => (part("python-status").textContent = text);
   let python = null;
@@ -30,7 +30,7 @@ export function pythonTab({ root, part, ask, act, pause }, startPython, parts) {
     if (!isPython) return;
     pause();
     python ??= startPython(showOutput);
-    editor ??= parts.then((parts) => makeEditor(part("editor"), parts["editor.json"], EXAMPLE));
+    editor ??= fetchEditor().then((packed) => makeEditor(part("editor"), packed, EXAMPLE));
   }
 
   function showOutput({ text, picture, page }) {
