@@ -13,9 +13,9 @@ from .nn.initial import check_shape
 from .nn.mlp import layers_of
 from .nn.neuron import finite_numbers
 from .nn.parameter import own_label
+from .nn.remembering import FITTED, recall
 
 FORMAT, VERSION = "micrograd_mlp", 2
-_NAMES = ("input_names", "classes", "threshold")
 _KINDS = {kind.__name__: kind for kind in (MLP, Perceptron, Layer, Neuron)}
 
 
@@ -81,7 +81,7 @@ def _names_of(net: Network) -> dict[str, Any]:
         item = item.tolist() if hasattr(item, "tolist") else item
         return [plain(part) for part in item] if isinstance(item, (list, tuple, range)) else item
 
-    return {name: plain(held) for name in _NAMES if (held := getattr(net, name)) is not None}
+    return {name: plain(held) for name in FITTED if (held := recall(net, name)) is not None}
 
 
 def _describe(neurons: list[Neuron]) -> dict[str, Any]:
@@ -117,7 +117,7 @@ def _to_text(item: Any, indent: str = "") -> str:
 
 def _check(document: dict[str, Any]) -> None:
     """All that makes a document loadable. `save` runs it too, so it writes nothing else."""
-    _expect_only(document, "format", "version", "kind", "layers", "labels", *_NAMES)
+    _expect_only(document, "format", "version", "kind", "layers", "labels", *FITTED)
     version, kind, layers = document["version"], document["kind"], document["layers"]
     if type(version) is not int or version < 1:
         raise ValueError(f"{version!r} is not a version number")
@@ -158,7 +158,7 @@ def _shape_of(layer: Any) -> tuple[int, int]:
 
 
 def _check_names(document: dict[str, Any], nin: int, nout: int) -> None:
-    names, classes, threshold = map(document.get, _NAMES)
+    names, classes, threshold = map(document.get, FITTED)
     if threshold is not None and (type(threshold) is bool or not math.isfinite(threshold)):
         raise ValueError(f"threshold must be a finite number, but is {threshold!r}")
     if names is not None and [type(name) for name in _filled(names, "input_names")] != [str] * nin:
@@ -186,7 +186,7 @@ def _build(document: dict[str, Any]) -> Network:
         parameters = {str(i): p for i, p in enumerate(net.parameters())}
         for position, label in labels.items():
             parameters[position].label = str(label)
-    net.input_names, net.classes, net.threshold = map(document.get, _NAMES)
+    net.input_names, net.classes, net.threshold = map(document.get, FITTED)
     return net
 
 

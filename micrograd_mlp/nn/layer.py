@@ -7,9 +7,10 @@ from ..engine import Value
 from ..engine.checks import describe
 from .activations import Activation, ActivationLike, activation_for
 from .initial import Seed, check_shape, generator, starting_point
-from .network import FITTED, Inputs, Network, one_or_many
+from .network import Inputs, Network, one_or_many
 from .neuron import Neuron, activate, finite_numbers, weighted_sums
 from .parameter import LayerStore, Roster
+from .remembering import FITTED
 from .tags import Place, UnitTag
 
 if TYPE_CHECKING:

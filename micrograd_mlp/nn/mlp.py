@@ -10,8 +10,9 @@ from ..engine.functions import as_sequence
 from .activations import Activation, ActivationLike, as_activation
 from .initial import Seed, check_shape, generator
 from .layer import Layer, Perceptron
-from .network import FITTED, Inputs, Network, one_or_many
+from .network import Inputs, Network, one_or_many
 from .neuron import Neuron
+from .remembering import FITTED
 from .tags import Place, UnitTag, places
 
 

@@ -12,6 +12,7 @@ from .activations import Activation
 from .initial import Seed, generator
 from .module import Module
 from .parameter import own_label
+from .remembering import recall
 from .tags import Place, UnitTag
 
 if TYPE_CHECKING:
@@ -35,13 +36,10 @@ class Network(Module):
         """`place` with this network's names: of its inputs if first, and of its classes if last."""
         if self.input_names is None and self.classes is None:
             return place
-        first, last = place.number == 1, place.number == place.depth
-        return Place(
-            place.number,
-            place.depth,
-            tuple(map(str, self.input_names)) if first and self.input_names is not None else None,
-            tuple(map(str, self.classes)) if last and self.classes is not None else None,
-        )
+        inputs = recall(self, "input_names") if place.number == 1 else None
+        classes = recall(self, "classes") if place.number == place.depth else None
+        texts = [None if names is None else tuple(map(str, names)) for names in (inputs, classes)]
+        return Place(place.number, place.depth, *texts)
 
     @property
     def nin(self) -> int:
@@ -126,10 +124,6 @@ class Network(Module):
 
     def _picture(self) -> Any:
         return import_module("micrograd_mlp.viz").draw(self)
-
-
-FITTED = {"input_names", "classes", "threshold"}
-"""The attributes that `fit` gives a network."""
 
 
 def as_inputs(x: Any, expected: int) -> tuple[Value, ...]:

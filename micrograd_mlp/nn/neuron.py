@@ -14,8 +14,9 @@ from ..engine.row import Row
 from ..engine.value import checked
 from .activations import SOFTMAX_NEEDS_A_LAYER, Activation, ActivationLike, activation_for
 from .initial import Seed, check_shape, generator, starting_point
-from .network import FITTED, Inputs, Network, as_inputs
+from .network import Inputs, Network, as_inputs
 from .parameter import LayerStore, Roster
+from .remembering import FITTED
 from .tags import NeuronSum, Place, UnitTag
 from .weights import Weights, assigned, assigned_all
 

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from ..nn import Module
 from ..nn.mlp import is_standard
+from ..nn.remembering import recall
 from ..tables import Array, Indices
 from .output_layer import output_layer
-from .remembering import recall
 
 type Label = str | int | float
 

@@ -10,10 +10,10 @@ from ..engine import Value
 from ..engine.checks import describe
 from ..nn import Module
 from ..nn.mlp import is_standard
+from ..nn.remembering import recall
 from ..tables import Array, Cells, Indices, as_cells, as_inputs, as_table, as_words, column_names
 from .decision import STEPS, Decision, stored_decision
 from .output_layer import output_layer
-from .remembering import recall
 from .targets import LOSSES, Encoder, Loss, Mask, choose_loss
 
 __all__ = ["LOSSES", "Loss", "Task", "inputs_for", "make_task"]

@@ -13,6 +13,7 @@ from ..engine.checks import describe
 from ..engine.recording import require_gradients
 from ..nn import Module
 from ..nn.initial import whole_number
+from ..nn.remembering import remember
 from ..nn.vectors import ParameterVector
 from ..tables import Array, Indices
 from .driver import Driver, Position
@@ -21,7 +22,6 @@ from .measuring import gradient_of
 from .options import Options
 from .patience import Patience
 from .progress import Progress
-from .remembering import remember
 from .snapshots import Snapshot, SnapshotKeeper, spread
 from .splitting import split
 from .task import Task, make_task
@@ -246,14 +246,24 @@ class Trainer:
 
     def _run_stretch(self, most: int, beginning: _Mark) -> None:
         """Some of the epochs. Stretches grow until each takes a noticeable moment."""
-        driver, stretch = self._driver, 1 if self.callback else self._stretch
-        count = int(min(most, stretch, driver.longest_run, self._patience.left))
+        stretch = 1 if self.callback else self._stretch
+        count = int(min(most, stretch, self._driver.longest_run, self._patience.left))
         mark, started = self._mark(), time.perf_counter()
-        orders = driver.orders(count, self._shuffler)
-        epochs = driver.run(self._update, count, orders, keep=self.options.snapshots > 0)
+        try:
+            epochs = self._train(count, mark, beginning)
+        except KeyboardInterrupt:
+            if self._history.epochs == mark.epoch:  # or the weights would be ahead of the record
+                self._go_back_to(mark)
+            raise
+        if epochs.interrupted:
+            raise KeyboardInterrupt
         if time.perf_counter() - started < _SECONDS_PER_STRETCH / 4:
             self._stretch = max(self._stretch, 4 * count)
 
+    def _train(self, count: int, mark: _Mark, beginning: _Mark) -> Epochs:
+        driver = self._driver
+        orders = driver.orders(count, self._shuffler)
+        epochs = driver.run(self._update, count, orders, keep=self.options.snapshots > 0)
         self._batch_losses = epochs.batch_losses[-1:].ravel()
         batches = epochs.batch_losses.shape[1] if self.options.reduction == "mean" else 1
         with np.errstate(all="ignore"):
@@ -262,8 +272,7 @@ class Trainer:
             self._refuse_divergence(losses, orders, mark, beginning)
         if losses:
             self._record(losses, epochs)
-        if epochs.interrupted:
-            raise KeyboardInterrupt
+        return epochs
 
     def _record(self, losses: list[float], epochs: Epochs) -> None:
         driver, history, held_out = self._driver, self._history, epochs.validation_losses.tolist()
@@ -281,8 +290,7 @@ class Trainer:
         driver.go_to(mark.position)
         epochs, fault = driver.find_fault(self._update, len(losses), orders)
 
-        driver.go_to(beginning.position)
-        self._shuffler.bit_generator.state, self._patience = beginning.shuffler, beginning.patience
+        self._go_back_to(beginning)
         self._history = failed.up_to(Snapshot(beginning.epoch, driver.folded(driver.weights)))
         failed.keeper, failed.graph = SnapshotKeeper(), fault.graph
         failed.record(losses[:epochs], lambda _: failed.weights)
@@ -291,6 +299,10 @@ class Trainer:
     def _mark(self) -> _Mark:
         shuffler = self._shuffler.bit_generator.state
         return _Mark(self._history.epochs, self._driver.position(), shuffler, self._patience)
+
+    def _go_back_to(self, mark: _Mark) -> None:
+        self._driver.go_to(mark.position)
+        self._shuffler.bit_generator.state, self._patience = mark.shuffler, mark.patience
 
     def _show(self, keep_best: bool = True) -> None:
         """Put the weights in the network: the best so far, with `patience` and `validation`."""

@@ -178,7 +178,9 @@ def test_a_diverging_run_stops_with_finite_weights_and_can_go_on(learner):
 
 def test_a_long_run_does_not_grow(learner):
     me = learner("data=xor&hidden=2")
-    sizes = [len(pickle.dumps(me.train(epochs).core.experiment.history())) for epochs in (600, 6000)]
+    sizes = [
+        len(pickle.dumps(me.train(epochs).core.experiment.history())) for epochs in (600, 6000)
+    ]
     assert sizes[1] < 1.5 * sizes[0] and len(me.core.experiment.journal) == 2
     curve = Curve()
     for epoch in range(0, 10**7, 2000):

@@ -251,26 +251,45 @@ def test_a_change_of_backend_keeps_the_optimizer_and_the_shuffling():
     assert trainer.history.loss == pytest.approx(whole.loss)
 
 
-@pytest.mark.parametrize("call", [lambda t: t.step(X * 1000, y), lambda t: t.run(1)])
-def test_ctrl_c_at_any_line_leaves_the_network_in_the_users_units(call):
+def interruptions(call):
+    """Presses Ctrl-C at the call's first line, then at its second, until it gets to its end."""
+
     def interrupt(frame, event, _):
         if event == "line" and not next(countdown):
             raise KeyboardInterrupt
         return interrupt if frame.f_globals["__name__"].endswith(("trainer", "driver")) else None
 
-    trainer = Trainer(network(), X * 1000, y, lr=0, backend="numpy")
-    expected, tracer = weights(trainer.net), sys.gettrace()
+    tracer = sys.gettrace()
     for line in itertools.count():
         countdown = itertools.count(-line)
         sys.settrace(interrupt)
         try:
-            call(trainer)
+            call()
             break
         except KeyboardInterrupt:
-            assert weights(trainer.net) == pytest.approx(expected)
+            pass
         finally:
             sys.settrace(tracer)
-    assert line > 30 and weights(trainer.net) == pytest.approx(expected)
+        yield
+    assert line > 30
+
+
+@pytest.mark.parametrize("call", [lambda t: t.step(X * 1000, y), lambda t: t.run(1)])
+def test_ctrl_c_at_any_line_leaves_the_network_in_the_users_units(call):
+    trainer = Trainer(network(), X * 1000, y, lr=0, backend="numpy")
+    expected = weights(trainer.net)
+    for _ in interruptions(partial(call, trainer)):
+        assert weights(trainer.net) == pytest.approx(expected)
+    assert weights(trainer.net) == pytest.approx(expected)
+
+
+@both_ways
+def test_after_ctrl_c_at_any_line_the_run_is_the_one_that_was_never_interrupted(backend):
+    settings = {"batch_size": 11, "backend": backend}
+    trainer = Trainer(network(), X, y, **settings)
+    assert list(interruptions(trainer.run))
+    whole = fit(network(), X, y, epochs=trainer.history.epochs, **settings)
+    assert trainer.history.loss == whole.loss and weights(trainer.net) == weights(whole.net)
 
 
 def test_after_ctrl_c_the_network_is_whole_and_the_trainer_goes_on():

@@ -14,8 +14,10 @@ from micrograd_mlp import (
     datasets,
     evaluate,
     fit,
+    load,
     losses,
     predict,
+    save,
 )
 from micrograd_mlp.training import DivergedError, decision_of
 
@@ -167,6 +169,19 @@ def test_a_modules_own_threshold_is_not_overwritten():
     assert fit(net, [0, 1, 3, 4], list("nnyy"), epochs=100).converged
     assert 1 < net.threshold.data < 3 and net.classes == ["n", "y"]
     assert classify(net, [0.5, 9]).tolist() == ["n", "y"]
+
+
+def test_a_subclass_keeps_its_own_attribute_called_classes(tmp_path):
+    class Sorter(MLP):
+        def __init__(self, classes):
+            super().__init__(1, [classes], output="softmax", seed=0)
+            self.classes = classes
+
+    net, rows = Sorter(3), [-3, 0, 3]
+    assert len(net([1])) == 3
+    fit(net, rows, list("abc"))
+    assert net.classes == 3 and classify(net, rows).tolist() == list("abc")
+    assert load(save(net, tmp_path / "net.json")).classes == list("abc")
 
 
 class Rebuilt(Module):

@@ -11,6 +11,7 @@ from micrograd_mlp.graph.text import printable
 from micrograd_mlp.nn import MLP, Module, blueprint
 from micrograd_mlp.nn.mlp import is_standard
 from micrograd_mlp.nn.network import Network
+from micrograd_mlp.nn.remembering import recall
 from micrograd_mlp.nn.vectors import ParameterVector
 from micrograd_mlp.tables import Array
 from micrograd_mlp.training.predicting import outputs_as_list
@@ -35,7 +36,7 @@ class NetworkView:
         """What all frames share; None for a Module with code of its own."""
         if not is_standard(net):
             return
-        inputs = net.input_names or [f"x{i}" for i in range(1, net.nin + 1)]
+        inputs = recall(net, "input_names") or [f"x{i}" for i in range(1, net.nin + 1)]
         names = [inputs, *([tag.name for tag in layer] for layer in net.tags())]
         units = [
             {"name": printable(name, _LONGEST_NAME), "column": column, "row": row}

@@ -6,15 +6,15 @@ a trained threshold. So one that is set before the first fit is left alone, and 
 
 from typing import Any
 
-from ..nn import MLP, Layer, Module, Neuron, Perceptron
+from .module import Module
 
-_OURS = (Neuron, Layer, Perceptron, MLP)
+FITTED = ("input_names", "classes", "threshold")
 
 
 def remember(net: Module, **facts: object) -> None:
     """Store these on the network."""
     attributes, aside = getattr(net, "__dict__", {}), {}
-    if type(net) not in _OURS:
+    if not _is_our_class(net):
         taken = [name for name in facts if getattr(net, name, None) is not None]
         aside = attributes.setdefault("_kept_aside", dict.fromkeys(taken))
     for name, fact in facts.items():
@@ -23,5 +23,9 @@ def remember(net: Module, **facts: object) -> None:
 
 def recall(net: Module, name: str) -> Any:
     """What `remember` stored under this name, or what the user has set in its place, or None."""
-    aside = {} if type(net) in _OURS else getattr(net, "_kept_aside", {name: None})
+    aside = {} if _is_our_class(net) else getattr(net, "_kept_aside", {name: None})
     return aside[name] if name in aside else getattr(net, name)
+
+
+def _is_our_class(net: Module) -> bool:
+    return type(net).__module__.startswith(f"{__package__}.")
