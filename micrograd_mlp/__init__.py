@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from .storage import load, save
     from .training import History, Trainer, classify, evaluate, fit, predict
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "MLP",

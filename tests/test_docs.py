@@ -15,7 +15,7 @@ from support import need
 import micrograd_mlp
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 EXTRAS = {"torch": "torch", "sklearn": "sklearn", "native": "llvmlite"}
 pages = pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
 
@@ -78,13 +78,17 @@ def test_the_guided_readings_excerpts_are_the_source():
 
 @pages
 def test_links_lead_somewhere(page):
-    for target in re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text()):
-        assert (page.parent / target).exists(), target
+    for name, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text()):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
 
 
 def test_the_reference_lists_every_public_name():
     reference = (ROOT / "docs/reference.md").read_text()
-    rooms = ["", ".losses", ".optim", ".datasets", ".debug"]
+    rooms = ["", ".losses", ".optim", ".datasets", ".debug", ".exercises", ".playground"]
     for room in rooms:
         for name in importlib.import_module(micrograd_mlp.__name__ + room).__all__:
             assert re.search(rf"\b{name}\b", reference), name

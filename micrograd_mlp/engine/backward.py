@@ -13,7 +13,7 @@ START = float("1")  # the gradient of the result: it changes one for one with it
 _age = attrgetter("serial")
 
 
-def backward(result: Value) -> None:
+def backward(result: "Value") -> None:
     """Find how `result` changes with each Value that it was computed from.
 
     Leaves add the answer to their `.grad`, so zero them between passes. Nodes start afresh.

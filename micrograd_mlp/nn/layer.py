@@ -26,21 +26,19 @@ class Layer(Network):
     [1.0, 0.0]
     """
 
-    _default_activation = "relu"
     store: LayerStore | None = None  # stays None in a subclass that makes its own neurons
 
     def __init__(
         self,
         nin: int,
         nout: int,
-        activation: ActivationLike | None = None,
+        activation: ActivationLike = "relu",
         *,
         bias: bool = True,
         init: str = "auto",
         seed: Seed = None,
         nonlin: bool | None = None,
     ) -> None:
-        activation = self._default_activation if activation is None else activation
         nin, nout = check_shape([nin, nout])
         self.store = store = LayerStore(nin, nout, activation_for(nout, activation, nonlin), init)
         store.is_perceptron = isinstance(self, Perceptron)
@@ -170,7 +168,10 @@ class Perceptron(Layer):
     1.0
     """
 
-    _default_activation = "step"
+    def __init__(
+        self, nin: int, nout: int, activation: ActivationLike = "step", **options: Any
+    ) -> None:
+        super().__init__(nin, nout, activation, **options)
 
 
 def _rows_of(W: Any) -> list[list[float]]:

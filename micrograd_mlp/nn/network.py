@@ -24,7 +24,7 @@ type Inputs = Iterable[Value | float] | Value | float
 class Network(Module):
     """A fully connected network, of one neuron or of many layers."""
 
-    def grid(self) -> list[list[Neuron]]:
+    def grid(self) -> "list[list[Neuron]]":
         """The neurons, layer by layer."""
         raise NotImplementedError
 

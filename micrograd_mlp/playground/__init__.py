@@ -23,7 +23,7 @@ def playground(
     *,
     preset: str = "",
     link: str = "",
-) -> PlaygroundWidget:
+) -> "PlaygroundWidget":
     """The playground, inline in a notebook. It trains `net` in place, on `X` and `y`.
 
     Any of the three may be left out. `preset` names a lesson, and `link` is one that a playground

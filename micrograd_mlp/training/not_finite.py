@@ -20,7 +20,7 @@ class DivergedError(ValueError):
 
     history: History | None = None
 
-    def about(self, history: History) -> Self:
+    def about(self, history: "History") -> Self:
         """The same error, with the record of the run that it ended."""
         self.history, history.divergence = history, str(self)
         return self

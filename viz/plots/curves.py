@@ -31,8 +31,8 @@ _MARKERS = "os^Dv"
 
 def plot_activations(
     names: ActivationLike | Iterable[ActivationLike] = ("sigmoid", "tanh", "relu"),
-    ax: Axes | None = None,
-) -> Axes:
+    ax: "Axes | None" = None,
+) -> "Axes":
     """Each activation as a solid line, and its derivative, from the engine, as a dashed one.
 
     >>> [line.get_label() for line in plot_activations("tanh").lines]
@@ -85,8 +85,11 @@ def _curve(activation: Activation) -> tuple[Array, Array, Array]:
 
 
 def plot_history(
-    history: History | Iterable[float | Value], ax: Axes | None = None, *, label: str | None = None
-) -> Axes:
+    history: History | Iterable[float | Value],
+    ax: "Axes | None" = None,
+    *,
+    label: str | None = None,
+) -> "Axes":
     """The loss at each epoch, on a log scale if it falls far; for a perceptron, its mistakes.
 
     It also takes a plain list of losses. To compare runs, give each a `label` and the same `ax`.
@@ -145,8 +148,8 @@ def _plain_losses(given: object) -> list[float]:
 
 
 def plot_gradients(
-    net: Network, X: Any, y: Any, ax: Axes | None = None, *, loss: str | Loss = "auto"
-) -> Axes:
+    net: Network, X: Any, y: Any, ax: "Axes | None" = None, *, loss: str | Loss = "auto"
+) -> "Axes":
     """The mean size of the loss's gradient over each layer's weights. No `.grad` is changed.
 
     Call it again with the same `ax` to compare another network.

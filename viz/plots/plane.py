@@ -32,11 +32,11 @@ def plot_boundary(
     net: Module,
     X: Any,
     y: Any,
-    ax: Axes | None = None,
+    ax: "Axes | None" = None,
     *,
     threshold: float | None = None,
     lines: bool = True,
-) -> Axes:
+) -> "Axes":
     """The data, the region that `net` gives to each class, and each first-layer neuron's line.
 
     threshold: the output that divides two classes. By default it is the one that `classify` uses.
@@ -54,8 +54,8 @@ def plot_boundary(
 
 
 def plot_hidden(
-    net: MLP, X: Any, y: Any, ax: Axes | None = None, *, threshold: float | None = None
-) -> Axes:
+    net: MLP, X: Any, y: Any, ax: "Axes | None" = None, *, threshold: float | None = None
+) -> "Axes":
     """The data as the last hidden layer of two units sees it, and how the rest divides that plane.
 
     >>> from micrograd_mlp import datasets

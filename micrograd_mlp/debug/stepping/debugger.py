@@ -239,7 +239,7 @@ class Debugger:
 
     # What follows imports `viz` only when it is called, because stepping needs no pictures.
 
-    def draw(self, *, reveal: bool = False, level: str = "auto") -> Picture:
+    def draw(self, *, reveal: bool = False, level: str = "auto") -> "Picture":
         """A picture of the graph, with the gradients that have arrived at this position.
 
         reveal: show only the numbers that are computed by now, and outline the present step.
@@ -249,7 +249,7 @@ class Debugger:
 
         return picture_at(self.timeline, self._position, level, reveal)
 
-    def page(self, lr: float = 0.1, level: str = "auto") -> Page:
+    def page(self, lr: float = 0.1, level: str = "auto") -> "Page":
         """All the steps as one offline page. For a loss, it ends on the update with `lr`."""
         from .page import page_of
 

@@ -69,7 +69,7 @@ class Fault(NamedTuple):
             + textwrap.fill(f"Likely slip: {hint}", 88)
         )
 
-    def draw(self) -> Picture:
+    def draw(self) -> "Picture":
         """The expression with the engine's own numbers, and a mark on the first wrong one."""
         from ...viz import draw
 
@@ -126,7 +126,7 @@ class Report:
     def __bool__(self) -> bool:
         return self.passed
 
-    def draw(self) -> Picture:
+    def draw(self) -> "Picture":
         """The first fault that has numbers, with a mark where the gradient first goes wrong."""
         for fault in self.faults:
             if fault.got:
