@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 UNKNOWN = float("0")  # the gradient of a Value that no pass has reached yet
 START = float("1")  # the gradient of the result: it changes one for one with itself
 
-_age = attrgetter("serial")
+_when_made = attrgetter("serial")
 
 
 def backward(result: "Value") -> None:
@@ -21,7 +21,7 @@ def backward(result: "Value") -> None:
     nodes = computed_nodes(result)
     for node in nodes:
         node._grad = 0.0
-    result._grad = START if nodes else result._grad + START
+    result._grad = START if nodes else result._grad + START  # a leaf adds up
 
     # A node may pass its gradient on only when all that use it have given it their share. Those
     # were all computed after it, so going from the youngest to the oldest is enough.
@@ -34,7 +34,8 @@ def computed_nodes(result: Value, skip: set[Value] | None = None) -> list[Value]
 
     The search does not enter the nodes in `skip`, and adds to it those that it finds.
     """
-    nodes, to_visit = [], [] if result.op is None else [result]
+    nodes: list[Value] = []
+    to_visit = [] if result.op is None else [result]
     seen = set() if skip is None else skip
     while to_visit:  # no recursion, so no limit on depth
         node = to_visit.pop()
@@ -43,5 +44,5 @@ def computed_nodes(result: Value, skip: set[Value] | None = None) -> list[Value]
             if type(operand) is not float and operand.op is not None and operand not in seen:
                 seen.add(operand)
                 to_visit.append(operand)
-    nodes.sort(key=_age)
+    nodes.sort(key=_when_made)
     return nodes

@@ -46,7 +46,7 @@ class NumberLike:
     _slope_b: float | None
 
     serial: int
-    """Its age: a node has a larger one than any of its operands."""
+    """When it was made: a node has a larger one than any of its operands."""
     label: str = ""
     op: Op | None
     """What computed it; None for a leaf."""

@@ -10,7 +10,8 @@ gradient on to its operands, by the chain rule:
     operand's gradient  +=  node's gradient  ×  node's slope for that operand
 
 It is `+=` because a Value that is used twice moves the result in two ways, and the effects add up.
-`ops.py` has each op's slopes, and `backward.py` calls the nodes in the right order.
+`ops.py` has each op's slopes, and `backward.py` calls the nodes in the right order. On a first
+reading, stop at the end of `class Value`: the rest applies the same rule to more operands.
 """
 
 import itertools
@@ -30,11 +31,12 @@ from .row import Row
 type Operand = Value | float
 
 clock = itertools.count()  # gives each Value its serial number
-_blank = object.__new__  # makes a Value with nothing in it yet
+_blank = object.__new__  # makes a Value with nothing in it yet, and is quicker than `Value(…)`
 
 
 def binary(op: Op, reflected: bool = False) -> Callable[[Value, Operand], Value]:
     """The method behind `a * b`, or if `reflected` behind `2 * a`."""
+    # For `*` they give x·y, and the slopes y and x. FLOATS lends a slope functions such as cos.
     forward, (slope_for_a, slope_for_b) = op.forward, op.edge_slopes
 
     def method(a: Any, b: Any) -> Any:
@@ -91,15 +93,16 @@ class Value(NumberLike):
 
     # A node is `a op b`. When it was made, `a` held `x`, `b` held `y`, and the result was `out`.
     # A slope is None where there is no gradient to find, as for a plain number.
+    # `NumberLike` adds `depends_on`, which is `(a, b)`, and all that is not backpropagation.
     __slots__ = ("_a", "_b", "_out", "_slope_a", "_slope_b", "_x", "_y")
 
-    def __init__(leaf, data: float, label: str = "", _op: str = "", _children: Any = ()) -> None:
-        # `.data` and `.grad` are these two, behind a check that what you assign is a number.
-        leaf._data = data if type(data) is float else as_float(data)
-        leaf._grad = UNKNOWN
-        leaf.op, leaf.serial = None, next(clock)
+    def __init__(self, data: float, label: str = "", _op: str = "", _children: Any = ()) -> None:
+        # A leaf. `.data` and `.grad` are these two, behind a check that you assign a number.
+        self._data = data if type(data) is float else as_float(data)
+        self._grad = UNKNOWN  # which counts as 0
+        self.op, self.serial = None, next(clock)
         if label or _op or _children:
-            leaf._set_label(label, _op, _children)
+            self._set_label(label, _op, _children)
 
     def pass_back(self) -> None:
         """The chain rule."""
@@ -108,7 +111,7 @@ class Value(NumberLike):
         if self._slope_b is not None:
             self._b._grad += self._grad * self._slope_b
 
-    backward = backward
+    backward = backward  # the function in backward.py, as a method
 
     __add__, __radd__ = binary(ops.ADD), binary(ops.ADD, reflected=True)
     __sub__, __rsub__ = binary(ops.SUB), binary(ops.SUB, reflected=True)
