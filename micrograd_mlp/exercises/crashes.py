@@ -11,7 +11,8 @@ _OUR_FOLDER = str(Path(__file__).parent)
 _ADVICE = {
     r"^(Indentation|Tab)Error": "The lines of one block must all begin with the same spaces.",
     r"^SyntaxError": "Python cannot read this. The slip is on that line, or just before it.",
-    r"^RecursionError": "Something calls itself without end. What should stop it?",
+    r"^RecursionError": "Something calls itself without end. What should stop it? An operator is\n"
+    "a call too: inside __rsub__, other - self calls __rsub__ again. Use other operators there.",
     r"^EOFError": 'Nobody can type during a check. Put input() under if __name__ == "__main__":',
     r"^SystemExit": 'The code ends the program. Put that under if __name__ == "__main__":',
     r"'NoneType' object is not callable": "Was a function called, with (), rather than kept?",

@@ -52,7 +52,8 @@ class Layer(Network):
     def from_weights(cls, W: Any, b: Any = None, activation: ActivationLike | None = None) -> Self:
         """A layer with one row of `W` for each output, and with the biases `b` unless None."""
         rows = _rows_of(W)
-        layer = cls(len(rows[0]), len(rows), activation, bias=b is not None, seed=0)
+        chosen = [] if activation is None else [activation]  # or else the class's own default
+        layer = cls(len(rows[0]), len(rows), *chosen, bias=b is not None, seed=0)
         layer.weights = rows
         if b is not None:
             layer.biases = b

@@ -31,7 +31,7 @@ HINTS = {
     Slip.FIRST_GRADIENT: "a new Value starts with some gradient already. Shares are added to "
     ".grad, so where must it start?",
     Slip.NO_START: "no gradient reaches anything. backward() must first give the result its own "
-    "gradient (how much does y move when y moves?), and then have each node pass it on.",
+    "gradient (how much does y move when y moves?), and then have each Value pass it on.",
     Slip.DERIVATIVE: "the local derivative in {method} is wrong. If {name} grows a little, how "
     "much does {form} move?",
     Slip.NOTHING_PASSED: "{method} passes no gradient to {name}. Does its local derivative leave "
@@ -45,10 +45,10 @@ HINTS = {
     Slip.UNLINKED: "the gradient does not travel on beyond {method}. Does its result remember "
     "every operand, so that backward() can find them?",
     Slip.STOPS_SHORT: "backward() does not carry the gradient all the way. It must reach every "
-    "node, through the operands that each remembers, in reverse topological order: the result "
+    "Value, through the operands that each remembers, in reverse topological order: the result "
     "first, and the leaves last.",
-    Slip.EQUAL_NUMBERS: "backward() takes two nodes for one when they hold the same number. It "
-    "should remember which nodes it has seen, and not which numbers.",
-    Slip.ORDER: "no topological order. A node must pass its gradient on exactly once, and only "
-    "after every node that uses it has done so.",
+    Slip.EQUAL_NUMBERS: "backward() takes two Values for one when they hold the same number. It "
+    "should remember which Values it has seen, and not which numbers.",
+    Slip.ORDER: "no topological order. A Value must pass its gradient on exactly once, and only "
+    "after every Value that uses it has done so.",
 }

@@ -13,7 +13,11 @@ _POWERS = ("a ** 2", "a ** 3", "a ** -1", "a ** 0.5")
 
 def multiplying(student: ModuleType) -> None:
     """Multiplying"""
-    _inspect(student, backward=backward_by_hand)  # their own is the next part
+    try:
+        _inspect(student, backward=backward_by_hand)
+    except Wrong as wrong:
+        note = "Your backward() is part 2. Here, check sets y.grad = 1 and calls each _backward()."
+        raise Wrong(f"{wrong}\n{note}") from None
 
 
 def backward(student: ModuleType) -> None:
@@ -53,9 +57,9 @@ PARTS = (multiplying, backward, powers, functions, the_rest)
 
 def _inspect(student: ModuleType, *forms: str, backward: Backward = own_backward) -> None:
     operations = [each for each in OPERATIONS if each.form in (*_BASIC, *forms)]
-    for operation in operations:  # here nothing may be missing, so let a gap raise its error
-        if operation.form in (forms or _BASIC):
-            operation.alone()[0].build(student.Value)
+    by_form = {operation.form: operation for operation in operations}
+    for form in forms or _BASIC:  # here nothing may be missing, so let the first gap raise
+        by_form[form].alone()[0].build(student.Value)
     backward(list(operations[0].alone()[0].build(student.Value).values()))
     report = Inspection(student.Value, backward).run(operations)
     if report.faults:

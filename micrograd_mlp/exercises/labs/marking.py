@@ -75,5 +75,7 @@ def _why_it_ended(stack: str, path: Path, seconds: float) -> str:
         number = int(found[1])
         linecache.checkcache(str(path))
         lines.append(quote_line(number, linecache.getline(str(path), number), found[2]))
-    lines.append("Is there an endless loop? Look for what should end it, and whether that changes.")
+    lines.append(
+        "Is that an endless loop, or inside one? What should end it, and does that change?"
+    )
     return "\n".join(lines)

@@ -8,7 +8,7 @@ from ...engine import Value
 from ...graph.markup import Markup, markup
 from ...graph.text import number
 from ...viz import draw
-from .questions import Question
+from .questions import TOLERANCE, Question
 
 
 def sheet(title: str, questions: Sequence[Question]) -> Markup:
@@ -19,7 +19,8 @@ def sheet(title: str, questions: Sequence[Question]) -> Markup:
 
 def key(title: str, questions: Sequence[Question]) -> Markup:
     sections = [_section(title, count, q, is_key=True) for count, q in enumerate(questions, 1)]
-    return markup(t'<article class="key"><header><h1>{title}</h1></header>{sections}</article>')
+    header = t"<header><h1>{title}</h1><p>Accept answers within {TOLERANCE}.</p></header>"
+    return markup(t'<article class="key">{header}{sections}</article>')
 
 
 def page(title: str, articles: Iterable[Markup]) -> str:

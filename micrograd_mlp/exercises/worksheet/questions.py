@@ -27,7 +27,7 @@ from .typesetting import forward_pass, lines, matrices, paragraph, working
 
 TOLERANCE = 0.01
 """Enough for an answer to two decimals, worked with three."""
-_ROUNDING = "Keep three decimals as you work, and give two or more."
+_ROUNDING = "Keep three decimals as you work, and at least two in your answers."
 _TENTHS = [n / 10 for n in range(-15, 16) if n]
 
 
@@ -81,8 +81,8 @@ def perceptron(rng: random.Random, alike: bool) -> Question:
     statement = paragraph(
         f"A perceptron gives y = 1 where z = w1·x1 + w2·x2 + b ≥ 0, and otherwise 0. It has "
         f"w1 = {w[0]}, w2 = {w[1]} and b = {b}. The row x1 = {x[0]}, x2 = {x[1]} has the label "
-        f"t = {t:g}. The perceptron rule is applied to this row once, with lr = {lr}: each weight "
-        "grows by lr·(t - y) times its input, and the bias by lr·(t - y)."
+        f"t = {t:g}. The perceptron rule is applied to this row once, with the learning rate "
+        f"lr = {lr}: each weight grows by lr·(t - y) times its input, and the bias by lr·(t - y)."
     )
     fit(unit, [x], [t], lr=lr, epochs=1)
     factors = [(f"·x{i}", f"·({xi})" if xi < 0 else f"·{xi}") for i, xi in enumerate(x, 1)]
@@ -97,7 +97,7 @@ def perceptron(rng: random.Random, alike: bool) -> Question:
     return Question(
         "A perceptron update",
         statement,
-        "Find y, apply the rule, and find y again.",
+        "Find y, and apply the rule. To check, see whether z has moved the right way.",
         {f"the new {p.label}": p.data for p in unit.parameters()},
         markup(t"{forward_pass(before)}{lines(updates)}{forward_pass(after)}"),
     )
@@ -132,7 +132,7 @@ def collapse(rng: random.Random, alike: bool) -> Question:
 def sigmoid(rng: random.Random, alike: bool) -> Question:
     while True:
         unit = Neuron.from_weights(rng.choices(_TENTHS, k=2), rng.choice(_TENTHS), "sigmoid")
-        x, target = rng.choices((-2, -1, 1, 2), k=2), rng.choice((0, 1))
+        x, target = rng.choices((-2, -1, 2), k=2), rng.choice((0, 1))  # 1 would hide a factor
         if 0.51 < abs(unit(x).data - target) < 0.9:  # so no answer is near 0
             break
     setting = (
@@ -154,8 +154,8 @@ def cross_entropy(rng: random.Random, alike: bool) -> Question:
     statement = paragraph(
         f"A network gives three classes the scores "
         f"{', '.join(f'z{i} = {z.data}' for i, z in enumerate(scores, 1))}. Softmax turns them "
-        f"into probabilities p1, p2 and p3. The right class is {k}, so the loss is L = -ln(p{k}). "
-        f"{_ROUNDING}"
+        f"into probabilities: p1 = exp(z1) / (exp(z1) + exp(z2) + exp(z3)), and so on. The right "
+        f"class is {k}, so the loss is L = -ln(p{k}). {_ROUNDING}"
     )
     steps = [
         f"exp(z1) + exp(z2) + exp(z3) ≈ {' + '.join(map(number, exps))} ≈ {number(sum(exps))}",
@@ -169,7 +169,7 @@ def cross_entropy(rng: random.Random, alike: bool) -> Question:
     return Question(
         "Softmax and cross-entropy",
         statement,
-        "Find the probabilities, the loss, and its gradient by each score.",
+        "Find the probabilities, the loss, and its gradient with respect to each score.",
         {f"p{k}": p[right], "L": loss.data, f"∂L/∂z{k}": scores[right].grad},
         lines(steps),
     )
@@ -193,12 +193,12 @@ def _both_passes(
     title: str, setting: str, problem: Problem, level: str, asked: list[str]
 ) -> Question:
     loss, parameters = problem.debugger.result, dict(problem.net.named_parameters())
-    text = paragraph(f"{setting} The loss is L = e², with e = y - t.")
+    text = paragraph(f"{setting} The loss is L = e², where e is the error y - t.")
     return Question(
         title,
         markup(t"{text}{lines(problem.givens())}"),
         "Fill in the picture: first forward to L, and then backward. "
-        "Beside each ∇ goes the gradient of L by the number that it belongs to.",
+        "After each ∇ goes the gradient of L with respect to the number before it.",
         {"L": loss.data} | {f"∂L/∂{name}": parameters[name].grad for name in asked},
         working(problem.steps()),
         loss,
