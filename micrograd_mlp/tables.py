@@ -1,13 +1,12 @@
 """Data as people hold it (lists, tuples, arrays, data frames), as one checked table of floats."""
 
-import reprlib
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .columns import as_names, table_by_name
 from .engine.checks import describe, is_number
 
 Array = NDArray[np.float64]
@@ -54,7 +53,7 @@ def as_inputs(
 ) -> Array:
     """`as_table`, for a network whose inputs have this `width` and these `names`, if known."""
     if names is not None:
-        data = _by_name(data, list(names), name)
+        data = table_by_name(data, names, name)
     table = as_table(data, name)
     if width is None or table.shape[1] == width:
         return table
@@ -72,7 +71,7 @@ def as_inputs(
 
 def column_names(data: Any) -> list[str] | None:
     """The names of a data frame's columns. None for other data, and for the default 0, 1, 2, …"""
-    return _as_names(data.columns) if hasattr(data, "columns") else None
+    return as_names(data.columns) if hasattr(data, "columns") else None
 
 
 def as_words(cells: Cells, name: str) -> list[str] | None:
@@ -118,36 +117,6 @@ def as_cells(data: Any, name: str) -> Cells:
     if not cells.ndim:
         raise ValueError(f"{name} must have one row per sample, but is a single number")
     return cells
-
-
-def _as_names(keys: Iterable[object]) -> list[str] | None:
-    listed = list(keys)
-    return None if listed == list(range(len(listed))) else list(map(str, listed))
-
-
-def _by_name(data: Any, names: list[str], name: str) -> Any:
-    """The columns with these names, in that order: of a data frame, or of rows such as dicts."""
-    if hasattr(data, "columns"):
-        keys = _keys_for(names, list(data.columns), name)
-        return data if keys == list(data.columns) else data[keys]
-    if isinstance(data, (list, tuple)) and data and all(hasattr(row, "keys") for row in data):
-        return [[row[key] for key in _keys_for(names, list(row.keys()), name)] for row in data]
-    return data
-
-
-def _keys_for(names: list[str], keys: list[object], name: str) -> list[object]:
-    if (found := _as_names(keys)) is None or found == names:
-        return keys
-    has, wants = Counter(found), Counter(names)
-    for wanted in names:
-        if not has[wanted] == wants[wanted] == 1:
-            fault = "more than one column" if wanted in found else "no column"
-            raise ValueError(
-                f"{name} has {fault} {wanted!r}, but {reprlib.repr(found)}. The network's inputs "
-                f"are {reprlib.repr(names)}: rename the columns, or set net.input_names = None"
-            )
-    key_of = dict(zip(found, keys, strict=True))
-    return [key_of[wanted] for wanted in names]
 
 
 def _unmasked(data: Any) -> Any:

@@ -1,10 +1,11 @@
 """What `Neuron`, `Layer` and `MLP` have in common: each is a stack of layers of neurons."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from importlib import import_module
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
+from ..columns import row_by_name
 from ..engine import Value
 from ..engine.checks import as_float
 from ..engine.functions import Constant, as_sequence
@@ -12,7 +13,7 @@ from .activations import Activation
 from .initial import Seed, generator
 from .module import Module
 from .parameter import own_label
-from .remembering import recall
+from .remembering import is_our_class, recall
 from .tags import Place, UnitTag
 
 if TYPE_CHECKING:
@@ -21,8 +22,34 @@ if TYPE_CHECKING:
 type Inputs = Iterable[Value | float] | Value | float
 
 
+class _Misnomer:
+    """A likely name for weights that this kind of network does not use. A subclass may."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, net: object, owner: type) -> Any:
+        if net is not None and self.name not in vars(net):
+            raise AttributeError(self._advice(net))
+        return self if net is None else vars(net)[self.name]
+
+    def __set__(self, net: Module, value: object) -> None:
+        if is_our_class(net):
+            raise TypeError(self._advice(net))
+        vars(net)[self.name] = value
+
+    def _advice(self, net: object) -> str:
+        return (
+            f"{type(net).__name__} has no {self.name}. The numbers are in neuron.w and neuron.b, "
+            "in layer.weights and layer.biases, and for an MLP in each of net.layers"
+        )
+
+
 class Network(Module):
     """A fully connected network, of one neuron or of many layers."""
+
+    if not TYPE_CHECKING:  # so that `neuron.bias = 3` is an error, and not a new attribute
+        w, W, weight, weights, b, bias, biases = (_Misnomer() for _ in range(7))
 
     def grid(self) -> "list[list[Neuron]]":
         """The neurons, layer by layer."""
@@ -126,7 +153,7 @@ class Network(Module):
         return import_module("micrograd_mlp.viz").draw(self)
 
 
-def as_inputs(x: Any, expected: int) -> tuple[Value, ...]:
+def as_inputs(x: Any, expected: int, names: Sequence[str] | None = None) -> tuple[Value, ...]:
     """One sample as Values. A lone Value counts as one input: a layer one wide gives just that."""
     if isinstance(x, (Value, float, int)) or getattr(x, "ndim", None) == 0:
         x = [x]
@@ -135,6 +162,8 @@ def as_inputs(x: Any, expected: int) -> tuple[Value, ...]:
             f"a network takes one sample of {expected} inputs, but got shape {tuple(x.shape)}: "
             "for many rows, use predict(net, X)"
         )
+    elif names and hasattr(x, "keys"):
+        x = row_by_name(x, names, "the sample")
     inputs = as_sequence(x, "a network's input")
     if len(inputs) != expected:
         raise ValueError(f"expected {expected} input(s), one per weight, but got {len(inputs)}")

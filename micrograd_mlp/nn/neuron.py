@@ -233,7 +233,7 @@ _BOOKKEEPING = {"store", "_index", "_w", "_b", "_drawn", *_CACHES, *FITTED}
 
 def weighted_sums(neurons: Sequence[Neuron], tags: Sequence[UnitTag], x: Inputs) -> list[Value]:
     """Each neuron's `w·x + b`, with its tag. The inputs are checked and read only once."""
-    inputs = Row(as_inputs(x, len(neurons[0].row().values) - 1))
+    inputs = Row(as_inputs(x, len(neurons[0].row().values) - 1, tags[0].layer.input_names))
     sums: list[Value] = []
     for neuron, tag in zip(neurons, tags, strict=True):
         row = neuron.row()

@@ -14,7 +14,7 @@ FITTED = ("input_names", "classes", "threshold")
 def remember(net: Module, **facts: object) -> None:
     """Store these on the network."""
     attributes, aside = getattr(net, "__dict__", {}), {}
-    if not _is_our_class(net):
+    if not is_our_class(net):
         taken = [name for name in facts if getattr(net, name, None) is not None]
         aside = attributes.setdefault("_kept_aside", dict.fromkeys(taken))
     for name, fact in facts.items():
@@ -23,9 +23,10 @@ def remember(net: Module, **facts: object) -> None:
 
 def recall(net: Module, name: str) -> Any:
     """What `remember` stored under this name, or what the user has set in its place, or None."""
-    aside = {} if _is_our_class(net) else getattr(net, "_kept_aside", {name: None})
+    aside = {} if is_our_class(net) else getattr(net, "_kept_aside", {name: None})
     return aside[name] if name in aside else getattr(net, name)
 
 
-def _is_our_class(net: Module) -> bool:
+def is_our_class(net: Module) -> bool:
+    """Whether it is a Neuron, Layer, Perceptron or MLP, and no subclass of the user's."""
     return type(net).__module__.startswith(f"{__package__}.")

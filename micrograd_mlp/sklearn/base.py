@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from copy import copy
+from dataclasses import replace
 from functools import partial
 from itertools import starmap, zip_longest
 from numbers import Integral
@@ -85,8 +86,9 @@ class BaseMLP(BaseEstimator, ABC):  # type: ignore[misc]
             refuse_masked(y, "y")
             X, targets = self._encode(X, y, is_first, **labels)
             net = self._new_network(X, targets) if is_first else self._present_network()
-            task = make_task(net, X, targets, self._loss, sample_weight, afresh=True)
-            self._learn(net, task, is_first, is_partial)
+            unnamed = MLP.from_layers(net.layers)  # or our codes would be looked up in its classes
+            task = make_task(unnamed, X, targets, self._loss, sample_weight, afresh=True)
+            self._learn(net, replace(task, net=net), is_first, is_partial)
         except BaseException:
             self.__dict__ = before  # what it had learnt is not lost
             raise

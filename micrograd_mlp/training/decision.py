@@ -13,7 +13,7 @@ from .output_layer import output_layer
 
 type Label = str | int | float
 
-_MIDDLES = {"sigmoid": 0.5, "step": 0.5, "tanh": 0.0, "sign": 0.0}
+MIDDLES = {"sigmoid": 0.5, "step": 0.5, "tanh": 0.0, "sign": 0.0}
 STEPS = ("step", "sign")
 
 
@@ -76,9 +76,9 @@ def decision_of(net: Module, row: list[float] | None = None) -> Decision | None:
         return stored
     if nout > 1 and output not in STEPS:
         return Decision(tuple(range(nout)))
-    if output not in _MIDDLES:
+    if output not in MIDDLES:
         return None
-    return Decision((0, 1) if _MIDDLES[output] else (-1, 1), _MIDDLES[output])
+    return Decision((0, 1) if MIDDLES[output] else (-1, 1), MIDDLES[output])
 
 
 def stored_decision(net: Module, nout: int) -> Decision | None:
@@ -87,6 +87,6 @@ def stored_decision(net: Module, nout: int) -> Decision | None:
     if classes is None:
         return None if threshold is None else Decision((0, 1), threshold)
     if threshold is None and nout == 1:  # classes that were named by hand
-        threshold = _MIDDLES.get(output_layer(net)[1], 0.5)
+        threshold = MIDDLES.get(output_layer(net)[1], 0.5)
     fits = len(classes) == (nout if threshold is None else 2)
     return Decision(tuple(classes), threshold) if fits else None

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..engine.checks import users_frame
 from ..nn import Module, Network
+from ..nn.remembering import FITTED, recall, remember
 from .checkpoint import Checkpoint
 from .history import History
 from .not_finite import Fault
@@ -57,7 +58,7 @@ def fit(
     batch_size: rows for each update. None is all of them.
     shuffle: whether each epoch has an order of its own. None is True, but for the perceptron rule.
     reduction: whether a batch's loss is the "mean" or the "sum" over its rows.
-    sample_weight: how much each row counts.
+    sample_weight: how much each row counts within its batch, or "balanced" for equal classes.
     weight_decay: pulls every parameter toward 0.
     l1, l2: penalties on the weights, and not on the biases.
     scale: whether to train in standard units. "auto" does if the data is far from unit size and
@@ -135,7 +136,8 @@ def _run(
     callback: Callback | None,
     progress: bool | None,
 ) -> History:
-    """One run. An error puts the weights back, and Ctrl-C keeps them."""
+    """One run. An error puts the network back, and Ctrl-C keeps what was learnt."""
+    names = {name: recall(task.net, name) for name in FITTED}
     trainer = Trainer.for_task(task, options, validation, callback, progress)
     history, vector = trainer.history, trainer.vector
     try:
@@ -145,6 +147,7 @@ def _run(
             raise Fault(history.final_loss).error(options.lr, history.epochs).about(history)
     except Exception:
         vector.write(history.start)
+        remember(task.net, **names)
         raise
     for parameter in vector.values:
         if parameter.grad:  # or the next `backward` would add to what was there before

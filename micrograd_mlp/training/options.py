@@ -80,5 +80,15 @@ class Options:
                 listed = ", ".join(OPTIMIZERS)
                 raise ValueError(f"unknown optimizer {factory!r}: use one of {listed}")
             factory = OPTIMIZERS[name]
-        # The formula is the same for every parameter, so a stand-in will do.
-        return factory([Value(0.0)], lr=self.lr, weight_decay=self.weight_decay).update()
+        # The formula is the same for every parameter, so stand-ins will do.
+        stand_ins = [Value(0.0) for _ in range(2)]
+        made = factory(stand_ins, lr=self.lr, weight_decay=self.weight_decay)
+        if getattr(type(made), "step", None) is not Optimizer.step or made.parameters != stand_ins:
+            raise TypeError(
+                "training applies an optimizer's update() to every parameter, and never calls a "
+                "step() of your own: use that in a loop of your own, or freeze weights in a Module"
+            )
+        fixed = getattr(factory, "keywords", {}).keys() & {"lr", "weight_decay"}
+        if fixed or (made.lr, made.weight_decay) != (self.lr, self.weight_decay):
+            raise TypeError("give lr= and weight_decay= to fit or Trainer, not to the optimizer")
+        return made.update()

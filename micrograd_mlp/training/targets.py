@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from .. import losses
 from ..engine import Value
 from ..engine.checks import quietly
-from ..tables import Array, Cells, Indices, as_table, reads_as_number
-from .decision import STEPS, Decision, Label
+from ..tables import Array, Cells, Indices, as_table, as_words, reads_as_number
+from .decision import MIDDLES, STEPS, Decision, Label
 
 type Loss = Callable[[Any, Any], Value]
 type Mask = NDArray[np.bool_]
@@ -46,6 +46,16 @@ def choose_loss(loss: str | Loss, nout: int, output: str) -> Loss:
     return function
 
 
+def labels_in(cells: Cells, coded: tuple[Label, ...], name: str) -> list[Any] | None:
+    """A column of labels that need codes: text, or numbers where the `coded` classes are such."""
+    if words := as_words(cells, name):
+        return words
+    by_number = {float(c): c for c in coded if not isinstance(c, str) or reads_as_number(c)}
+    if not coded or len(by_number) < len(coded) or cells.size != len(cells):
+        return None
+    return [by_number.get(number, number) for number in as_table(cells, name)[:, 0].tolist()]
+
+
 def unreachable(output: str, targets: Array) -> Mask:
     """Which targets lie outside the range of this output activation, by more than rounding."""
     least, most = RANGES.get(output, (-math.inf, math.inf))
@@ -61,11 +71,18 @@ class Encoder:
     output: str
     check_range: bool = True
 
-    def classes_for(self, words: list[str], known: Decision | None, name: str) -> tuple[Label, ...]:
-        """The classes of text labels: the known ones if they cover them, or else these, sorted."""
+    def needs_codes_for(self, decision: Decision) -> bool:
+        """Whether its classes cannot be targets themselves, as text or 1, 2, 3 cannot."""
+        classes: Any = decision.classes
+        if decision.threshold is None:
+            return bool(classes != tuple(range(self.nout)))
+        if isinstance(classes[0], str) or self.output in STEPS:
+            return bool(classes != self._pair())
+        return self.loss in LOSSES.values() and any(unreachable(self.output, np.array(classes)))
+
+    def classes_for(self, words: list[str], name: str) -> tuple[Label, ...]:
+        """The classes of text labels, sorted."""
         distinct = sorted(set(words))
-        if known and set(distinct) <= set(known.classes):
-            return known.classes
         if len(distinct) != max(self.nout, 2):
             if reads_as_number(distinct[len(distinct) // 2]):
                 as_table(words, name)  # these are quantities, so point out the stray word
@@ -78,18 +95,19 @@ class Encoder:
             )
         return tuple(distinct)
 
-    def from_words(self, words: list[str], classes: tuple[Label, ...], name: str) -> Array:
-        """The targets for text labels."""
+    def from_labels(self, labels: list[Any], classes: tuple[Label, ...], name: str) -> Array:
+        """The targets for labels that need codes."""
         codes = dict(
             zip(classes, range(self.nout) if self.nout > 1 else self._pair(), strict=False)
         )
-        if unknown := set(words) - codes.keys():
-            row = next(row for row, word in enumerate(words) if word in unknown)
+        if unknown := set(labels) - codes.keys():
+            row, label = next(found for found in enumerate(labels) if found[1] in unknown)
+            held = f"the text {label!r}" if isinstance(label, str) else f"{label:g}"
             raise ValueError(
-                f"{name}, row {row} holds the text {words[row]!r}, which is none of the network's "
+                f"{name}, row {row} holds {held}, which is none of the network's "
                 f"classes, {reprlib.repr(list(classes))}"
             )
-        return self.from_numbers([codes[word] for word in words], name)
+        return self.from_numbers([codes[label] for label in labels], name)
 
     def from_numbers(self, y: object, name: str) -> Array:
         """The targets for numbers: quantities, two labels, class indices or one-hot rows."""
@@ -135,26 +153,30 @@ class Encoder:
         return table
 
     def decision_for(
-        self, targets: Array, given: Cells, classes: tuple[Label, ...] | None
+        self, targets: Array, given: Cells, classes: tuple[Label, ...], known: Decision | None
     ) -> Decision | None:
         """The rule for these targets, or None if they are quantities.
 
-        `given` is the `y` that they were made from, and `classes` are its words if it had any.
+        `given` is the `y` that they were made from, and `classes` are what their codes stand for.
         """
         is_column = given.ndim == 1 or given.shape[1] == 1
         kind = {"b": bool, "f": float}.get(given.dtype.kind, int)
         if self.nout > 1 and (is_column or self.output not in STEPS):
             kind = kind if is_column and (kind is not bool or self.nout == 2) else int
             largest_wins = Decision(classes or tuple(map(kind, range(self.nout))))
-            if self.labels_of(targets, largest_wins) is not None:
+            if self.labels_of(targets, largest_wins, bool(classes)) is not None:
                 return largest_wins
-        if targets.shape[1] != self.nout or not (pair := self._pair_among(targets, classes)):
+        pair = self._pair() if classes else self._pair_among(targets, known)
+        if targets.shape[1] != self.nout or not pair:
             return None
         is_score = self.loss is losses.hinge or (pair == (0, 1) and self._loss_takes_a_score())
         labels = tuple(kind(target) if kind(target) == target else target for target in pair)
-        return Decision(classes or labels, 0.0 if is_score else sum(pair) / 2)
+        threshold = 0.0 if is_score else sum(pair) / 2
+        if unreachable(self.output, np.array(pair)).any():  # then the loss has to convert them
+            threshold = MIDDLES.get(self.output, threshold)
+        return Decision(classes or labels, threshold)
 
-    def labels_of(self, targets: Array, decision: Decision) -> Indices | None:
+    def labels_of(self, targets: Array, decision: Decision, are_codes: bool) -> Indices | None:
         """Each row's class, counted from 0, or None if a target stands for no class."""
         if decision.threshold is None and targets.shape[1] == 1:
             return targets[:, 0].astype(np.intp) if _is_index(targets, self.nout).all() else None
@@ -163,24 +185,25 @@ class Encoder:
         if decision.threshold is None:
             hot = np.maximum(targets, 0) if self.output == "sign" else targets
             return np.asarray(hot.argmax(axis=1)) if _is_one_hot(hot).all() else None
-        low, high = decision.classes
-        if isinstance(low, str) or isinstance(high, str):
-            low, high = self._pair()
+        pair: Any = self._pair() if are_codes else decision.classes
+        low, high = pair
         if not _is_either(targets, low, high).all():
             return None
         return np.asarray((targets[:, 0] if self.nout == 1 else targets) == high, np.intp)
 
     def _pair(self) -> tuple[float, float]:
-        """The two targets that stand for two words."""
+        """The codes for two classes."""
         return (-1, 1) if self.output in ("tanh", "sign") or self.loss is losses.hinge else (0, 1)
 
-    def _pair_among(self, targets: Array, words: object) -> tuple[float, float] | None:
+    def _pair_among(self, targets: Array, known: Decision | None) -> tuple[float, float] | None:
         """The two targets of a yes-or-no task, or None.
 
         Beside the usual ones, any two count that fill more than two rows, and are either whole
         numbers or aims for an output that saturates, such as 0.1 and 0.9.
         """
-        usual = [self._pair()] if words or self.output == "sign" else [(0, 1), (-1, 1)]
+        usual: list[Any] = [self._pair()] if self.output == "sign" else [(0, 1), (-1, 1)]
+        if known and known.threshold is not None and not self.needs_codes_for(known):
+            usual.insert(0, known.classes)  # which settles it where all rows have one label
         ends = float(targets.min()), float(targets.max())
         may_be_labels = self.output in ("sigmoid", "tanh") or all(end.is_integer() for end in ends)
         pairs = (

@@ -12,9 +12,9 @@ from ..nn import Module
 from ..nn.mlp import is_standard
 from ..nn.remembering import recall
 from ..tables import Array, Cells, Indices, as_cells, as_inputs, as_table, as_words, column_names
-from .decision import STEPS, Decision, stored_decision
+from .decision import STEPS, Decision, Label, stored_decision
 from .output_layer import output_layer
-from .targets import LOSSES, Encoder, Loss, Mask, choose_loss
+from .targets import LOSSES, Encoder, Loss, Mask, choose_loss, labels_in
 
 __all__ = ["LOSSES", "Loss", "Task", "inputs_for", "make_task"]
 
@@ -35,10 +35,12 @@ class Task:
     """None where the targets are quantities, and not labels."""
     labels: Indices | None = None
     """Each row's class, as `decision.indices` gives them."""
+    input_names: list[str] | None = None
+    coded: tuple[Label, ...] = ()
+    """The classes, if the targets are codes for them, and not the labels themselves."""
     weights: Array | None = None
     """How much each row counts."""
     reduction: str = "mean"
-    input_names: list[str] | None = None
 
     @property
     def data(self) -> Rows:
@@ -88,8 +90,8 @@ class Task:
         inputs = as_inputs(X, self.X.shape[1], f"{name} X".lstrip(), self.input_names)
         encoder, name = Encoder(self.loss, self.nout, self.output), f"{name} y".lstrip()
         cells = as_cells(y, name)
-        if self.decision and (words := as_words(cells, name)):
-            targets = encoder.from_words(words, self.decision.classes, name)
+        if self.decision and (labels := labels_in(cells, self.coded, name)):
+            targets = encoder.from_labels(labels, self.decision.classes, name)
         else:
             targets = encoder.from_numbers(y if hasattr(y, "__array__") else cells, name)
         _require_as_many(inputs, targets, name)
@@ -99,11 +101,32 @@ class Task:
         """The same task on other data, which errors call `name`."""
         inputs, targets, _ = self.read(X, y, name=name)
         encoder = Encoder(self.loss, self.nout, self.output)
-        labels = encoder.labels_of(targets, self.decision) if self.decision else None
-        decision = None if labels is None else self.decision
+        rule = self.decision
+        labels = encoder.labels_of(targets, rule, bool(self.coded)) if rule else None
+        if rule and labels is None and encoder.decision_for(targets, targets, (), None):
+            raise ValueError(f"{name} y must have the same labels as the run: {rule.names}")
+        decision = None if labels is None else rule
         return replace(
             self, X=inputs, targets=targets, weights=None, decision=decision, labels=labels
         )
+
+    def weighted(self, sample_weight: object) -> Self:
+        """The same task with a weight for each row. "balanced" makes every class count the same."""
+        if isinstance(sample_weight, str) and sample_weight == "balanced":
+            if self.labels is None or self.labels.ndim > 1:
+                raise ValueError("sample_weight='balanced' needs one label for each row")
+            sizes = np.bincount(self.labels)
+            sample_weight = sizes[sizes > 0].mean() / sizes[self.labels]
+        weights = _sample_weights(sample_weight, self.X)
+        if weights is not None and not weights.any():
+            raise ValueError("every sample_weight is zero, so there is nothing to learn from")
+        return replace(self, weights=weights)
+
+    def with_threshold(self, threshold: float | None) -> Self:
+        """The same task with another threshold, if it has one at all."""
+        if not self.decision or threshold is None or self.decision.threshold in (None, threshold):
+            return self
+        return replace(self, decision=replace(self.decision, threshold=threshold))
 
     def for_present_network(self, loss: str | Loss) -> Task:
         """The same job, after the network's layers have been changed."""
@@ -132,27 +155,37 @@ def make_task(
     inputs = inputs_for(net, X)
     nout, output = output_layer(net, inputs[0].tolist())
     encoder = Encoder(choose_loss(loss, nout, output), nout, output, check_range)
-    stored, cells, classes = stored_decision(net, nout), as_cells(y, "y"), None
-    if words := as_words(cells, "y"):
-        classes = stored.classes if stored and not afresh else None
-        if classes is None or not isinstance(classes[0], str):
-            classes = encoder.classes_for(words, stored, "y")
-        targets = encoder.from_words(words, classes, "y")
+    stored = stored_decision(net, nout)
+    targets, decision, coded = _read_targets(y, encoder, stored, afresh)
+    _require_as_many(inputs, targets, "y")
+    labels = encoder.labels_of(targets, decision, bool(coded)) if decision else None
+    names = recall(net, "input_names") or column_names(X)
+    task = Task(net, encoder.loss, inputs, targets, nout, output, decision, labels, names, coded)
+    if stored and not afresh:
+        task = task.with_threshold(stored.threshold)
+    return task if sample_weight is None else task.weighted(sample_weight)
+
+
+def _read_targets(
+    y: object, encoder: Encoder, stored: Decision | None, afresh: bool
+) -> tuple[Array, Decision | None, tuple[Label, ...]]:
+    """The targets, the rule if they are labels, and the classes if the targets are codes."""
+    cells = as_cells(y, "y")
+    known = stored.classes if stored and encoder.needs_codes_for(stored) else ()
+    given, coded = labels_in(cells, known, "y"), known
+    if given and (afresh or not known) and not set(given) <= set(known):  # a new set of labels
+        given = as_words(cells, "y")
+        coded = encoder.classes_for(given, "y") if given else ()
+    if given:
+        targets = encoder.from_labels(given, coded, "y")
     else:
         targets = encoder.from_numbers(y if hasattr(y, "__array__") else cells, "y")
-    _require_as_many(inputs, targets, "y")
 
-    decision = stored if stored and not afresh and classes in (None, stored.classes) else None
-    if decision is None or (labels := encoder.labels_of(targets, decision)) is None:
-        decision = encoder.decision_for(targets, cells, classes)
-        labels = encoder.labels_of(targets, decision) if decision else None
-    weights = _sample_weights(sample_weight, inputs)
-    if weights is not None and not weights.any():
-        raise ValueError("every sample_weight is zero, so there is nothing to learn from")
-    names = recall(net, "input_names") or column_names(X)
-    return Task(
-        net, encoder.loss, inputs, targets, nout, output, decision, labels, weights, "mean", names
-    )
+    may_keep_rule = not afresh and coded == known
+    if stored and may_keep_rule and encoder.labels_of(targets, stored, bool(coded)) is not None:
+        return targets, stored, coded
+    coded = coded if given else ()
+    return targets, encoder.decision_for(targets, cells, coded, stored), coded
 
 
 def inputs_for(net: Module, X: object) -> Array:

@@ -13,7 +13,7 @@ from ..engine.checks import describe
 from ..engine.recording import require_gradients
 from ..nn import Module
 from ..nn.initial import whole_number
-from ..nn.remembering import remember
+from ..nn.remembering import recall, remember
 from ..nn.vectors import ParameterVector
 from ..tables import Array, Indices
 from .driver import Driver, Position
@@ -236,10 +236,12 @@ class Trainer:
     def _call_back(self, callback: Callback) -> bool:
         """Give the callback its turn. Says if it has changed the network."""
         self._show(keep_best=False)
+        is_finished, self._is_finished = self._is_finished, False  # its steering renews no patience
         try:
             answer = callback(self._history)
         finally:
             has_changed = self._notice_changes()
+            self._is_finished = is_finished
         # Only True stops the run, and not whatever a lambda's last call happened to return.
         self._history.stopped_by_callback = answer is True or answer is np.True_
         return has_changed
@@ -316,6 +318,7 @@ class Trainer:
     def _notice_changes(self) -> bool:
         """Take up whatever has been done to the network since we left it. Says if anything was."""
         old = self._driver
+        self._notice_a_new_threshold()
         if old.is_stale():
             self._take_up(self._new_driver(self.options))
         elif not old.has_been_written():
@@ -327,6 +330,13 @@ class Trainer:
             self._driver.adopt(given)
         self._show(keep_best=self._history.best_epoch is not None)
         return has_changed
+
+    def _notice_a_new_threshold(self) -> None:
+        history, threshold = self._history, recall(self.net, "threshold")
+        if (task := history.task.with_threshold(threshold)) is not history.task:
+            history.task, validation = task, history.validation_task
+            history.validation_task = validation and validation.with_threshold(threshold)
+            history.forget_verdict()
 
     def _new_driver(self, options: Options) -> Driver:
         old, history = self._driver, self._history

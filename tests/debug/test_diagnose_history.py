@@ -11,6 +11,7 @@ from dataclasses import asdict
 
 import numpy as np
 import pytest
+from support import need
 
 from micrograd_mlp import (
     MLP,
@@ -308,3 +309,12 @@ def test_calls_that_make_no_sense():
 def test_the_debugger_does_not_wait_for_numpy():
     code = "import sys; from micrograd_mlp.debug import Debugger; sys.exit('numpy' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("seed", [21, 25, 62])
+def test_more_epochs_are_no_cure_if_they_gain_nothing_on_the_validation_rows(seed):
+    X, y = need("sklearn.datasets").make_blobs(3000, centers=3, cluster_std=3, random_state=seed)
+    net = MLP(2, [8, 3], "relu", "softmax", seed=seed)
+    history = fit(net, X[:120], y[:120], validation=0.25, patience=20)
+    for finding in diagnose(history):
+        assert finding.trial.validation_accuracy > history.validation_accuracy + 0.02

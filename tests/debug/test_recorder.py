@@ -179,3 +179,27 @@ def test_the_perceptron_rule_by_hand():
                 p.data += error * xi
         recorder.record(1.0)
     assert diagnose(recorder.history)[0].kind == "too-small"
+
+
+def moons_loop(lr, trained):
+    rows, labels = datasets.moons(24, noise=0.1, seed=2)
+    net = MLP(2, [4, 1], "tanh", "sigmoid", seed=1)
+    recorder = Recorder(net, rows, labels)
+    for _ in range(40):
+        loss = sum(map(losses.bce, map(net, rows), labels, strict=True)) / 24
+        net.zero_grad()
+        loss.backward()
+        for name, p in net.named_parameters():
+            p.data -= lr * p.grad if trained(name) else 0
+        recorder.record(loss)
+    return diagnose(recorder.history)
+
+
+def test_parameters_that_the_update_leaves_out_are_named():
+    (finding,) = moons_loop(0.5, lambda name: not name.endswith(".b"))
+    assert finding.kind == "no-update" and "never moves h1.b, h2.b" in str(finding)
+
+
+@pytest.mark.parametrize("lr", [30, 100])
+def test_in_a_short_loop_whose_loss_has_grown_the_rate_comes_first(lr):
+    assert moons_loop(lr, lambda name: True)[0].kind == "learning-rate-high"

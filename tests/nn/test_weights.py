@@ -279,3 +279,25 @@ def test_a_neuron_written_from_scratch_may_stand_in_a_layer():
     layer.neurons[0] = Plain()
     assert layer([3]).data == 7
     assert [name for name, _ in layer.named_parameters()] == ["neurons[0].w[0]", "neurons[0].b"]
+
+
+@pytest.mark.parametrize("name", ["w", "W", "weight", "weights", "b", "bias", "biases"])
+def test_a_likely_name_for_weights_is_the_right_one_or_is_refused(name):
+    right = {Neuron: ("w", "b"), Layer: ("weights", "biases"), MLP: ()}
+    for net in [Neuron(2), Layer(2, 1), MLP(2, [1])]:
+        if name not in right[type(net)]:
+            with pytest.raises(TypeError, match=f"has no {name}.*neuron.b"):
+                setattr(net, name, 3)
+            assert not hasattr(net, name)
+
+    net = type("Mine", (MLP,), {})(2, [1])
+    setattr(net, name, own := Value(1.0))
+    assert getattr(net, name) is own and own in set(net.parameters())
+
+
+def test_one_sample_with_names_is_matched_by_them():
+    for net in [Neuron.from_weights([1, 10], 0, "linear"), MLP(2, [3, 1], "tanh", seed=0)]:
+        net.input_names = ["a", "b"]
+        assert net({"b": 2, "c": 7, "a": 1}).data == net([1, 2]).data != net([2, 1]).data
+        with pytest.raises(ValueError, match="the sample has no column 'b'"):
+            net({"a": 1, "c": 2})

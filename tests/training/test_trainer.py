@@ -389,3 +389,42 @@ def test_weight_decay_leaves_an_unused_parameter_alone(backend):
     net = Spare()
     fit(net, [1, 2], [2, 4], weight_decay=0.5, epochs=5, backend=backend)
     assert net.spare.data == 1 != net.used.data
+
+
+def test_a_callback_that_steers_does_not_renew_patience():
+    def steer(history):
+        trainer.lr *= 1 - 1e-9
+        trainer.net.parameters()[0].data *= 1 - 1e-9
+
+    settings = {"validation": (X, 1 - y), "patience": 5}
+    left_alone = fit(network(), X, y, **settings)
+    trainer = Trainer(network(), X, y, callback=steer, **settings)
+    history = trainer.run(500)
+    assert (history.epochs, history.best_epoch) == (left_alone.epochs, left_alone.best_epoch)
+    assert history.epochs < 50 and weights(trainer.net) == pytest.approx(weights(left_alone.net))
+
+
+def test_a_threshold_that_is_assigned_between_runs_is_used():
+    trainer = Trainer(network(), X, y, validation=(X, y))
+    assert trainer.run(50).accuracy > 0.7
+    trainer.net.threshold = 1.5
+    assert trainer.history.accuracy == trainer.run(1).validation_accuracy == np.mean(y == 0)
+
+
+class Clipped(optim.SGD):
+    def step(self):
+        raise AssertionError("fit has no way to call this")
+
+
+@pytest.mark.parametrize(
+    ("optimizer", "advice"),
+    [
+        (Clipped, "a loop of your own"),
+        (lambda parameters, **rates: optim.SGD(parameters[:1], **rates), "freeze"),
+        (lambda parameters, **_: optim.SGD(parameters, lr=1), "give lr="),
+        (partial(optim.SGD, weight_decay=0.1), "weight_decay= to fit"),
+    ],
+)
+def test_an_optimizer_whose_own_wishes_would_be_ignored_is_refused(optimizer, advice):
+    with pytest.raises(TypeError, match=advice):
+        fit(network(), X, y, optimizer=optimizer)

@@ -222,3 +222,64 @@ def test_a_verdict_stays_with_its_run():
     net = MLP(2, [4, 1], "tanh", "sigmoid", seed=0)
     first = fit(net, *XOR, epochs=1, lr=0)
     assert fit(net, *XOR).converged and not first.converged
+
+
+@pytest.mark.parametrize("classes", [[1, 2, 3], ["1", "2", "3"], [30, 10, 20]])
+def test_numbers_are_looked_up_in_the_networks_classes(classes):
+    net, rows = Layer.from_weights([[-9], [0], [9]], [0, 5, 0], "softmax"), [-2, 0, 0]
+    net.classes = classes
+    labels = [int(label) for label in classify(net, rows)]
+    assert labels == [int(classes[0]), int(classes[1]), int(classes[1])]
+    scores = evaluate(net, rows, labels)
+    assert scores.accuracy == 1 and scores.loss < 0.02 and scores.classes == classes
+    with pytest.raises(ValueError, match="row 2 holds 0, which is none of the network's classes"):
+        evaluate(net, rows, [*labels[:2], 0])
+    history = fit(net, rows, labels, validation=(rows, labels), epochs=1)
+    assert history.loss[0] == pytest.approx(scores.loss) and history.validation_accuracy == 1
+    assert net.classes == classes
+    assert fit(net, [-2, 0, 2], [0, 1, 2], epochs=1).converged and net.classes == [0, 1, 2]
+
+
+def test_two_classes_that_a_sigmoid_cannot_give_are_looked_up():
+    net = Neuron.from_weights([9], 0, "sigmoid")
+    net.classes = [1, 2]
+    scores = evaluate(net, [-1, -1], [1, 1])
+    assert scores.accuracy == 1 and scores.loss == pytest.approx(np.log1p(np.exp(-9)))
+
+
+@pytest.mark.parametrize(("low", "high"), [(-1, 1), (1, 2)])
+def test_the_threshold_stays_within_the_outputs_range(low, high):
+    def loss(output, label):
+        return losses.bce(output, (label - low) / (high - low))
+
+    net, labels = Neuron(1, "sigmoid", seed=0), [low, low, high, high]
+    assert fit(net, [-2, -1, 1, 2], labels, loss=loss, epochs=99).converged and net.threshold == 0.5
+    assert evaluate(net, [-2, -1, 1, 2], labels).accuracy == 1
+
+
+def test_other_labels_move_neither_the_threshold_nor_the_classes():
+    net, rows = Neuron.from_weights([0.2], 0, "tanh"), [-2, -1, 1, 2]
+    fit(net, rows, [-1, -1, 1, 1], lr=0, epochs=1)
+    assert evaluate(net, rows, [0, 0, 1, 1]).accuracy == 1
+    fit(net, [1, 2], [1, 1], lr=0, epochs=1)
+    assert (net.classes, net.threshold) == ([-1, 1], 0)
+    with pytest.raises(ValueError, match="validation y must have the same labels"):
+        fit(net, rows, [-1, -1, 1, 1], validation=(rows, [0, 0, 1, 1]))
+
+
+def test_a_fit_that_fails_leaves_the_classes_too():
+    net = Neuron(1, "linear", seed=0)
+    fit(net, [-1, 1], ["p", "q"], epochs=1)
+    with pytest.raises(DivergedError):
+        fit(net, [1, 2, 3], [0.5, 7, 9], optimizer="sgd", lr=1e9)
+    assert (net.classes, net.threshold) == (["p", "q"], 0.5)
+
+
+@pytest.mark.parametrize("labels", [list("aaab"), [0.0, 0.0, 0.0, 1.0], [False] * 3 + [True]])
+def test_balanced_weights_make_each_class_count_the_same(labels):
+    net = Neuron(1, "sigmoid", seed=0)
+    history = fit(net, [1] * 4, labels, sample_weight="balanced")
+    assert predict(net, [1]) == pytest.approx(0.5, abs=1e-6)
+    assert history.task.weights == pytest.approx([2 / 3, 2 / 3, 2 / 3, 2])
+    with pytest.raises(ValueError, match="one label for each row"):
+        fit(Neuron(1, "linear"), [1, 2, 3], [0.5, 1, 2], sample_weight="balanced")

@@ -126,9 +126,14 @@ class Experiment:
         return -self._score_with(cure), loss
 
     def _works(self, cure: Cure, goal: float | None = None) -> bool:
-        """More units have to do better on rows that they were not shown, too."""
-        if self._score_with(cure) < (self.goal if goal is None else goal):
+        """Any cure has to gain on the run's validation rows, and more units on held-out ones."""
+        trial, validation = self.trials.run(_together(cure)), self.own.validation_task
+        if trial is None or score_of(trial) < (self.goal if goal is None else goal):
             return False
+        if validation and can_hold_out(validation):
+            new, old = (score_of(run, validation=True) for run in (trial, self.own))
+            if new <= old + WORTHWHILE:
+                return False
         if can_hold_out(self.own.task) and any(suspect.adds_units for suspect in cure):
             return self._held_out_score(_together(cure))[0] > self.score + WORTHWHILE
         return True

@@ -9,7 +9,8 @@ from ...graph.text import number
 from ...tables import Array
 from ...training.measuring import gradient_of
 from ...training.options import Options
-from .finding import Finding
+from .examination import parameter_names
+from .finding import Finding, listing
 from .recorder import LoopHistory
 from .remedy import copy_with
 
@@ -48,6 +49,18 @@ def slips(loop: LoopHistory, may_run: bool) -> Iterator[Finding]:
             "sum of all the gradients so far",
             "zero_grad() before each backward()",
         )
+
+
+def left_out_of_the_update(loop: LoopHistory) -> Finding | None:
+    """Parameters that have a gradient, but never moved. They may have been frozen on purpose."""
+    is_idle = (loop.start == loop.weights) & (abs(_gradient_at(loop, loop.weights)) > 1e-6)
+    is_idle &= abs(_gradient_at(loop, loop.start)) > 1e-6
+    names = list(parameter_names(loop.task).values())
+    if loop.task.counts_mistakes or not is_idle.any():
+        return None
+    idle = listing([names[index] for index in np.flatnonzero(is_idle)])
+    fact = f"the update never moves {idle}, though each has a gradient"
+    return Finding("no-update", _LOOP, fact, "for p in net.parameters(), in the update")
 
 
 def _reuses_a_graph(loop: LoopHistory) -> bool:

@@ -20,7 +20,7 @@ class Remedy:
     """
 
     options: dict[str, Any] = field(default_factory=dict)
-    """Keywords of `fit`. A `sample_weight` of "balanced" lets every class count equally."""
+    """Keywords of `fit`."""
     network: dict[str, Any] = field(default_factory=dict)
     """Any of `hidden` (the widths), `activation`, `output`, `bias`, and `seed` for a new start."""
 
@@ -107,8 +107,6 @@ def _keywords(changes: dict[str, Any]) -> str:
 
 
 def _typed(choice: Any) -> str:
-    if choice == "balanced":
-        return "1 / np.bincount(y)[y]"
     if isinstance(choice, float):
         return f"{choice:g}"
     if getattr(choice, "function", None):  # an activation of the user's

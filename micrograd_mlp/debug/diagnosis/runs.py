@@ -117,7 +117,9 @@ def _by_trials(trials: Trials, history: History) -> Findings:
         return Findings(overfitting(trials))
 
     experiment = Experiment(trials)
-    if isinstance(own, LoopHistory) and experiment.has_room:
+    if isinstance(own, LoopHistory) and (experiment.has_room or experiment.causes()):
+        if slip := loop_checks.left_out_of_the_update(own):  # every trial would move them all
+            return Findings([_with_a_sound_loop(slip, trials)])
         control = trials.run(Remedy())
         if control is None or abs(score_of(control) - score_of(own)) > _SAME_AS_THE_LOOP:
             return _without_trials(history, "they cannot imitate the updates of your loop")

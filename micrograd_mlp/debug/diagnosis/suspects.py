@@ -150,7 +150,8 @@ def _too_few_epochs(own: History) -> Suspect:
     longer = _each("epochs", [n for n in _EPOCHS if n >= 3 * epochs][:3] or [5 * epochs])
     if own.out_of_patience:
         longer = [Remedy({"patience": None}) | remedy for remedy in [Remedy(), *longer]]
-    fact, stands_out = "it stopped before it got there", _shortness(own) > _UNUSUAL
+    fact = "it stopped before it got there"
+    stands_out = _shortness(own) > _UNUSUAL and not has_grown(own.loss)
     return _suspect("too-few-epochs", f"{own.epochs:,} epochs", fact, longer, stands_out)
 
 

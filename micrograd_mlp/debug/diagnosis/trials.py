@@ -34,11 +34,12 @@ def has_diverged(history: History) -> bool:
     return bool(history.divergence) or not np.isfinite(history.weights).all()
 
 
-def score_of(history: History) -> float:
-    """The accuracy or the R² on the training rows."""
+def score_of(history: History, validation: bool = False) -> float:
+    """The accuracy or the R² on the training rows, or on the `validation` rows."""
     if has_diverged(history):
         return WORST
-    score = history.r2 if history.accuracy is None else history.accuracy
+    scores = (history.validation_scores if validation else None) or history.scores
+    score = scores.r2 if scores.accuracy is None else scores.accuracy
     return score if score is not None and score > WORST else WORST
 
 
@@ -139,8 +140,8 @@ class Trials:
         task = replace(own.task, net=remedy.start(own))
         if "output" in remedy.network:
             task = task.for_present_network(own.options.loss)
-        if changes.pop("sample_weight", None) and task.labels is not None:
-            task = replace(task, weights=1 / np.bincount(task.labels)[task.labels])
+        if "sample_weight" in changes:
+            task = task.weighted(changes.pop("sample_weight"))
         return task, replace(own.options, **changes)
 
     def _pay(self, work: float, name: str) -> bool:
