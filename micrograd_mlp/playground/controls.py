@@ -57,7 +57,7 @@ def controls(experiment: Experiment, has_given_rows: bool) -> dict[str, Markup]:
         "question": _question(fields),
         "pace": [fields.menu("pace", _titled(PACES)), fields.menu("lr", _RATES)],
         "training": _training(fields, experiment),
-        "data": _data(fields, experiment.data.table.note, has_given_rows),
+        "data": _data(fields, experiment, has_given_rows),
         "network": _network(fields, experiment),
         "start": _start(fields, experiment),
         "pens": _pens(fields),
@@ -91,10 +91,11 @@ def _training(fields: Fields, experiment: Experiment) -> Html:
     ]
 
 
-def _data(fields: Fields, note: str, has_given_rows: bool) -> Html:
-    settings = fields.settings
+def _data(fields: Fields, experiment: Experiment, has_given_rows: bool) -> Html:
+    settings, note = fields.settings, experiment.data.table.note
     source = SOURCES[settings.data]
-    is_own, has_classes = source.generate is None, answer_of(settings) == "class"
+    is_own = source.generate is None
+    may_balance = answer_of(settings) == "class" and not experiment.by_rows
     tiles = [
         button(_tile(name), _choosing(name, settings), pressed=name == settings.data)
         for name in SOURCES
@@ -109,7 +110,7 @@ def _data(fields: Fields, note: str, has_given_rows: bool) -> Html:
         else "",
         fields.next_seed("data_seed") if source.takes("seed") else "",
         fields.switch("scale") if settings.scale or not has_features(settings) else "",
-        fields.switch("balance") if has_classes and (is_own or settings.balance) else "",
+        fields.switch("balance") if may_balance and (is_own or settings.balance) else "",
     ]
     features = {name: feature.title for name, feature in FEATURES.items()}
     return [

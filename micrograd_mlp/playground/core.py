@@ -23,7 +23,7 @@ from .pacing import Pacer
 from .readers import Number, quoted
 from .remedies import Diagnosis
 from .settings import MOST_TABLE_BYTES, Settings
-from .table import as_text, read_columns
+from .table import as_text
 from .views import Views
 
 MOST_REQUEST_BYTES = 4_000_000
@@ -168,10 +168,9 @@ class Playground:
 
     def _upload(self, text: str) -> Json:
         self._begin(changes.with_table(self.settings, text))
-        table, target = self.experiment.data.table, read_columns(text)[self.settings.target]
-        return {
-            "notice": f"Predicting {quoted(target.name)} in {len(table.y):,} rows. {table.note}"
-        }
+        table = self.experiment.data.table
+        notice = f"Predicting {quoted(table.target)} in {len(table.y):,} rows. {table.note}"
+        return {"notice": notice}
 
     def _change(self, settings: Settings) -> None:
         if settings.differences(self.settings) <= changes.STEERING:

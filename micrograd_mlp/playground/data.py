@@ -27,6 +27,7 @@ class Table:
     y: NDArray[Any]
     note: str = ""
     """What of a file is not used."""
+    target: str = "y"
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Data:
     def inputs_over_plane(self, points: Array) -> Array:
         """The plane is the first two columns. It cuts through any others at their means."""
         columns = np.tile(self.table.columns.mean(axis=0), (len(points), 1))
-        columns[:, :2] = points
+        columns[:, : points.shape[1]] = points
         return self.inputs(columns)
 
     def rows(self, held_out: bool) -> tuple[Array, NDArray[Any]]:
@@ -163,7 +164,7 @@ def _from_file(settings: Settings) -> Table:
     if gaps:
         left_out.append(f"{len(gaps):,} row(s) with an empty cell, the first on line {min(gaps)}")
     note = f"Left out: {'; '.join(left_out)}." if left_out else ""
-    return Table(numbers, [column.name for column in inputs], np.array(y), note)
+    return Table(numbers, [column.name for column in inputs], np.array(y), note, target.name)
 
 
 def _hold_out(groups: NDArray[Any], share: float) -> NDArray[np.bool_]:

@@ -69,11 +69,11 @@ class Experiment:
     @property
     def by_rows(self) -> bool:
         """Whether it learns by the perceptron rule, which is shown a row at a time."""
-        return self.task.output in STEPS
+        return self.net.output.kind in STEPS
 
     @property
     def is_balanced(self) -> bool:
-        return self.settings.balance and answer_of(self.settings) == "class"
+        return self.settings.balance and answer_of(self.settings) == "class" and not self.by_rows
 
     def shape(self) -> dict[str, Any]:
         """The keywords for `MLP`."""

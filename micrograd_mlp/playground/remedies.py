@@ -21,11 +21,12 @@ class Diagnosis:
 
     def html(self) -> Markup:
         cards = [_card(index, finding) for index, finding in enumerate(self.findings)]
-        note = self.findings.note
-        verdict = "" if cards or note else "Nothing looks wrong: no change did clearly better."
-        if verdict and (since := self._history.overfits_since):
+        verdict = self.findings.note
+        if not cards and (since := self._history.overfits_since):
             verdict = f"No change did clearly better, but it has overfitted since epoch {since:,}."
-        return markup(t"{cards}<p>{verdict}{note}</p>")
+        elif not cards:
+            verdict = verdict or "Nothing looks wrong: no change did clearly better."
+        return markup(t"{cards}<p>{verdict}</p>")
 
     def remedied(self, index: int, settings: Settings) -> tuple[Settings | None, bool]:
         """The settings to start again with, or None to go on; and whether to train then."""

@@ -25,7 +25,8 @@ class Curve:
 
     def with_point(self, epoch: int, values: list[float]) -> list[tuple[int, list[float]]]:
         """The curve up to this point, which is its newest."""
-        self._points.setdefault(epoch // self._span, (epoch, values))
+        if self._points.setdefault(epoch // self._span, (epoch, values))[0] == epoch:
+            self._points[epoch // self._span] = epoch, values  # a weight may have been edited
         while len(self._points) > MOST_CURVE_POINTS:
             self._span *= 2
             points, self._points = self._points.values(), {}
@@ -40,14 +41,16 @@ class Views:
         data, table = experiment.data, experiment.data.table
         features = None
         is_plain = data.input_names == table.names and data.input_units is None
-        if len(table.names) > 2 or (len(table.names) == 2 and not is_plain):
+        if len(table.names) > 2 or not is_plain:
             order = np.argsort(data.is_held_out, kind="stable")
-            axes = tuple(table.names[:2])
-            features = Features(table.columns[order, :2], data.inputs_over_plane, axes)
+            points, axes = table.columns[order, :2], tuple(table.names[:2])
+            features = Features(points, data.inputs_over_plane, axes, data.target_units)
         limits = CANVAS if experiment.settings.data == "drawn" else None
-        self.plane = PlaneView(experiment.task, experiment.held_out, features, limits, _PLANE_GRID)
+        self.plane = PlaneView(
+            experiment.task, experiment.held_out, features, limits, _PLANE_GRID, target=table.target
+        )
         map_inputs = self.plane.grid(_MAP_GRID) if self.plane.dimensions == 2 else None
-        self.network = NetworkView(experiment.net, map_inputs)
+        self.network = NetworkView(experiment.net, map_inputs, experiment.X)
         self.curve = Curve()
         self.is_solved = False
         """Whether every training row was right in the last frame."""
@@ -60,9 +63,10 @@ class Views:
     def frame(self) -> Json:
         """All that changes with the weights."""
         experiment = self.experiment
-        tasks = {"Training": experiment.task, "Held out": experiment.held_out}
+        training = "Training, balanced" if experiment.is_balanced else "Training"
+        tasks = {training: experiment.task, "Held out": experiment.held_out}
         scores = {name: score(task) for name, task in tasks.items() if task}
-        self.is_solved = scores["Training"].accuracy == 1
+        self.is_solved = scores[training].accuracy == 1
         return {
             "plane": self.plane.frame(),
             "network": self.network.frame(self._gradient and self._gradient()[1]),
@@ -75,26 +79,25 @@ class Views:
 
     def describe(self, point: int) -> str:
         scene: Any = self.plane.scene
-        return f"The point {scene['points'][point]['text']}"
+        units = ", in standard units below" * self.experiment.settings.scale
+        return f"The point {scene['points'][point]['text']}{units}"
 
     def _curve(self, scores: list[Scores]) -> Json:
         experiment = self.experiment
-        if experiment.by_rows:
-            epoch = -(-experiment.steps // len(experiment.X))
-            values = [float(one.wrong or 0) for one in scores]
-        else:
-            epoch, values = experiment.steps, [one.loss for one in scores]
-        epochs, lines = zip(*self.curve.with_point(epoch, values), strict=True)
+        values = [float(one.wrong or 0) if experiment.by_rows else one.loss for one in scores]
+        epochs, lines = zip(*self.curve.with_point(experiment.steps, values), strict=True)
         series = [(epochs, line) for line in zip(*lines, strict=True)]
         curve = curve_data(series[0], series[1] if series[1:] else None, counts=experiment.by_rows)
-        return curve | ({"title": "Rows that are wrong"} if experiment.by_rows else {})
+        by_rows = {"title": "Rows that are wrong", "across": "rows shown"}
+        return curve | by_rows if experiment.by_rows else curve
 
     def _line(self, name: str, scores: Scores) -> object:
         loss = f"loss {number(scores.loss, 3)}"
         if self.experiment.by_rows:
             loss = f"{scores.wrong:,} of {scores.rows:,} wrong"
         if scores.accuracy is not None:
-            verdict = f"{scores.accuracy:.1%} right".replace(".0%", "%")
+            share = min(scores.accuracy, 0.999) if scores.wrong else 1  # not rounded up to 100%
+            verdict = f"{share:.1%} right".replace(".0%", "%")
         else:
             verdict = "" if scores.r2 is None else f"R² {number(scores.r2, 3, MINUS)}"
         return t"<span>{name}</span><span>{loss}</span><b>{verdict}</b>"
@@ -109,9 +112,9 @@ class Views:
             weights = _listed(experiment.vector.read())
             verdict = "Right: no change" if is_right else f"Wrong: the weights become {weights}"
             return f"x = {x} gave z = {z} and output {output}, for target {target}. {verdict}."
-        if len(experiment.data.table.names) > 2:
-            return "The colours are a slice, with the other inputs at their means."
-        return ""
+        units = "The loss is in standard units. " if experiment.data.target_units else ""
+        is_slice = len(experiment.data.table.names) > 2
+        return units + "The colours are a slice, with the other inputs at their means." * is_slice
 
 
 def _listed(numbers: Any) -> str:

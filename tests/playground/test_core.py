@@ -3,6 +3,7 @@
 import math
 import pickle
 import time
+from base64 import b64decode
 from xml.etree import ElementTree
 
 import numpy as np
@@ -297,3 +298,44 @@ def test_what_cannot_be_shown_is_refused():
     ]:
         with pytest.raises((TypeError, ValueError), match=cause):
             playground(*arguments)
+
+
+def test_the_perceptrons_curve_has_the_wrong_rows_after_each_row_shown(learner):
+    me = learner("preset=perceptron")
+    for _ in range(5):
+        curve = me.train(1).reply["frame"]["curve"]
+    assert curve["across"] == "rows shown"
+    assert curve["series"][0]["epochs"] == [0, 1, 2, 3, 4, 5]
+    assert curve["series"][0]["values"] == [3, 1, 1, 1, 3, 2]
+
+
+def test_the_curve_starts_from_the_weights_as_they_were_edited(learner):
+    me = learner("data=and&hidden=&start=0,0,5")
+    me.do("edit", index=2, weight=0)
+    values = me.train(1).reply["frame"]["curve"]["series"][0]["values"]
+    assert values[0] == pytest.approx(np.log(2), rel=1e-4)
+
+
+def test_a_unit_is_dead_by_the_training_rows_and_not_by_its_map(learner):
+    """The first unit is above 0 only in the margin of the plane, and the second at (1, 1)."""
+    me = learner("data=and&hidden=2&activation=relu&start=1,1,-2.1,1,1,-1.9,1,1,0")
+    assert me.reply["frame"]["network"]["flags"] == ["", "", "dead", "", ""]
+
+
+def test_a_map_shows_the_sign_and_a_unit_that_hardly_responds_looks_flat(learner):
+    me = learner("data=and&hidden=1&start=40,0,-20,0.001,0")
+    *_, tanh, sigmoid = map(b64decode, me.reply["frame"]["network"]["maps"])
+    assert (min(tanh), max(tanh)) == (1, 255) and set(sigmoid) <= {191, 192}
+
+
+def test_a_share_of_rows_is_not_rounded_up_to_all_of_them(learner):
+    points = ";".join(["-1,0,0"] * 1000 + ["1,0,1"] * 999 + ["-1,1,1"])
+    me = learner(f"data=drawn&points={points}&held_out=0&hidden=&start=1,0,0")
+    assert "99.9% right" in me.reply["frame"]["scores"]
+    assert "Training, balanced" in me.set(balance="yes").reply["frame"]["scores"]
+    me.set(output="step").train(1)  # the perceptron rule has no loss to balance
+
+
+def test_a_run_that_overfits_is_never_said_to_look_fine(learner):
+    findings = learner("preset=overfitting").train(300).do("diagnose")["findings"]
+    assert "overfit" in findings.lower() and "Nothing looks wrong" not in findings

@@ -1,6 +1,7 @@
 """A CSV file of one's own."""
 
 import csv
+import re
 from base64 import b64encode
 from pathlib import Path
 
@@ -104,3 +105,17 @@ def test_text_in_a_file_stays_text(learner):
     assert not any("<i>" in html for html in me.reply["panel"]["controls"].values())
     exec(me.train(1).file("script"), names := {})
     assert names["y"].tolist() == ["it's\n<i>", '"x" \\']
+
+
+@pytest.mark.parametrize("columns", ["0", "0,1"])
+def test_the_plane_is_in_the_units_and_the_names_of_the_table(learner, columns):
+    lines = [f"{area},{area % 7},{2000.5 * area}" for area in range(100, 140)]
+    me = learner("hidden=")
+    me.do("upload", content=encoded("\n".join(["area,rooms,price", *lines])))
+    reply = me.set(columns=columns).train(500).reply
+    plane, frame = reply["scene"]["plane"], reply["frame"]
+    assert re.fullmatch(r"area = 100, (rooms = 2, )?price = 200050", plane["points"][0]["text"])
+    assert "standard units" in frame["remark"] and "standard units" in me.do("inside")["title"]
+    if columns == "0":
+        assert plane["axes"] == ["area", "price"]
+        assert frame["plane"]["response"][0] == pytest.approx(2000.5 * plane["across"][0], rel=1e-4)

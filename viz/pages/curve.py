@@ -32,6 +32,7 @@ def curve_data(
     title = "Mistakes during each epoch" if counts else "Loss"
     return {
         "title": title + ", on a logarithmic scale" * is_logarithmic,
+        "across": "epochs done",
         "series": series,
         "legend": legend if len(legend) > 1 else [],
         "lastEpoch": max([1, *(epoch for one in series for epoch in one["epochs"][-1:])]),

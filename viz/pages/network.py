@@ -26,12 +26,16 @@ _LONGEST_NAME = 12
 
 
 class NetworkView:
-    """A network's units and parameters. With `map_inputs`, each unit shows its output on them."""
+    """A network's units and parameters.
+
+    With `map_inputs`, each unit shows its output on them. With `rows`, a ReLU that gives 0 for
+    all of them is flagged.
+    """
 
     def __init__(
-        self, net: Module, map_inputs: Array | None = None, most_units: int = MOST_UNITS
+        self, net: Module, map_inputs: Array | None = None, rows: Array | None = None
     ) -> None:
-        self._net, self._most = net, most_units
+        self._net = net
         self.scene: Json | None = None
         """What all frames share; None for a Module with code of its own."""
         if not is_standard(net):
@@ -41,19 +45,22 @@ class NetworkView:
         units = [
             {"name": printable(name, _LONGEST_NAME), "column": column, "row": row}
             for column, some in enumerate(names)
-            for row, name in enumerate(some[:most_units])
+            for row, name in enumerate(some[:MOST_UNITS])
         ]
         sizes = list(map(len, names))
-        self._starts = np.cumsum([0, *(min(size, most_units) for size in sizes)]).tolist()
-        self._kinds = [layer[0].activation.kind for layer in net.grid()]
+        self._starts = np.cumsum([0, *(min(size, MOST_UNITS) for size in sizes)]).tolist()
+        self._is_relu = [False] * self._starts[1] + [
+            unit.activation.kind == "relu" for layer in net.grid() for unit in layer[:MOST_UNITS]
+        ]
         parameters = self._parameters(net)
         self._indices = [parameter["index"] for parameter in parameters]
         self._vector = ParameterVector(net.parameters())
-        self._outputs = None
-        if map_inputs is not None:
-            self._outputs = evaluator(self._outputs_of_all, map_inputs, blueprint(net) is not None)
+        self._on_map, self._on_rows = (
+            None if X is None else evaluator(self._outputs_of_all, X, blueprint(net) is not None)
+            for X in (map_inputs, rows if any(self._is_relu) else None)
+        )
         self.scene = {
-            "columns": [_column(some, most_units) for some in names],
+            "columns": [_column(some) for some in names],
             "units": units,
             "parameters": parameters,
             "isSmall": len(sizes) <= 4 and all(a * b <= 6 for a, b in pairwise(sizes)),
@@ -70,7 +77,12 @@ class NetworkView:
                 drawn = np.asarray(numbers)[self._indices].tolist()
                 frame[kind] = " ".join(f"{x + 0.0:.3g}" for x in drawn)
                 frame["largest"][kind] = max([1e-300, *filter(math.isfinite, map(abs, drawn))])
-        return frame if self._outputs is None else frame | self._maps(self._outputs())
+        if self._on_map:
+            frame["maps"] = self._maps(self._on_map())
+        if self._on_rows:
+            is_dead = self._is_relu & ~self._on_rows().any(axis=0)
+            frame["flags"] = np.where(is_dead, "dead", "").tolist()
+        return frame
 
     def _parameters(self, net: Network) -> list[Json]:
         """Each one that is drawn, with the units that it joins. A bias comes from none."""
@@ -78,8 +90,8 @@ class NetworkView:
         known = {value: (index, name) for index, (name, value) in enumerate(named)}
         found = []
         for column, layer in enumerate(net.grid(), 1):
-            for unit, neuron in enumerate(layer[: self._most], self._starts[column]):
-                weights = enumerate(neuron.w[: self._most], self._starts[column - 1])
+            for unit, neuron in enumerate(layer[:MOST_UNITS], self._starts[column]):
+                weights = enumerate(neuron.w[:MOST_UNITS], self._starts[column - 1])
                 for source, value in [*weights, (None, neuron.b)]:
                     if value in known:
                         index, name = known[value]
@@ -88,30 +100,26 @@ class NetworkView:
         return found
 
     def _outputs_of_all(self, row: list[Value]) -> list[Value]:
-        found = row[: self._most]
+        found = row[:MOST_UNITS]
         for layer in self._net.layers if isinstance(self._net, MLP) else [self._net]:
             row = outputs_as_list(layer(row))
-            found += row[: self._most]
+            found += row[:MOST_UNITS]
         return found
 
-    def _maps(self, outputs: Array) -> Json:
-        """A layer's units share one scale, so a unit that hardly responds looks flat."""
+    def _maps(self, outputs: Array) -> list[str]:
+        """128 stands for 0, and 255 for 1, or for the most in that layer or input if that is more."""
         outputs = np.nan_to_num(outputs).clip(-1e100, 1e100).T
-        maps: list[str] = []
-        flags: list[str] = []
-        for kind, (start, end) in zip(["input", *self._kinds], pairwise(self._starts), strict=True):
-            layer = outputs[start:end]
-            axis = 1 if kind == "input" else None
-            above = layer - layer.min(axis=axis, keepdims=True)
-            shades = 255 * above / np.maximum(above.max(axis=axis, keepdims=True), 1e-300)
-            maps += map(as_base64, shades)
-            flags += ["dead" if kind == "relu" and not unit.any() else "" for unit in layer]
-        return {"maps": maps, "flags": flags}
+        inputs, *layers = np.split(outputs, self._starts[1:-1])
+        return [
+            as_base64(np.round(128 + 127 * unit / max(np.abs(group).max(), 1)))
+            for group in [*inputs[:, None], *layers]
+            for unit in group
+        ]
 
 
-def _column(names: Sequence[str], most: int) -> Json:
+def _column(names: Sequence[str]) -> Json:
     return {
-        "count": len(names[:most]),
-        "more": f"+{len(names) - most:,}" if len(names) > most else "",
-        "longestName": min(max(map(len, names[:most])), _LONGEST_NAME),
+        "count": len(names[:MOST_UNITS]),
+        "more": f"+{len(names) - MOST_UNITS:,}" if len(names) > MOST_UNITS else "",
+        "longestName": min(max(map(len, names[:MOST_UNITS])), _LONGEST_NAME),
     }

@@ -13,6 +13,7 @@ from micrograd_mlp.nn.mlp import is_standard
 from micrograd_mlp.nn.tags import sum_behind
 from micrograd_mlp.tables import Array
 from micrograd_mlp.training.predicting import outputs_as_list
+from micrograd_mlp.training.scaling import Units
 from micrograd_mlp.training.snapshots import spread
 from micrograd_mlp.training.task import Task
 
@@ -35,6 +36,8 @@ class Features(NamedTuple):
     expand: Callable[[Array], Array]
     """From points of the plane to the network's inputs."""
     axes: tuple[str, ...] = ("x1", "x2")
+    target_units: Units | None = None
+    """Those that were taken out of the targets, and that the plane puts back."""
 
 
 class PlaneView:
@@ -48,8 +51,9 @@ class PlaneView:
         limits: tuple[Limits, Limits] | None = None,
         size: int = 64,
         backend: str = "auto",
+        target: str = "y",
     ) -> None:
-        self.task, self._limits = task, limits
+        self.task, self._limits, self._target = task, limits, target
         tasks = [task, held_out] if held_out else [task]
         inputs = np.vstack([one.X for one in tasks])
         names = task.input_names or [f"x{i}" for i in range(1, inputs.shape[1] + 1)]
@@ -58,7 +62,8 @@ class PlaneView:
         self.rows = np.array(spread(_MOST_POINTS, len(inputs) - 1))
         """The rows that are drawn, counting the held-out ones after the others."""
         self._inputs = inputs[self.rows]
-        self.targets = Quantities(tasks) if task.decision is None else Classes(tasks)
+        units = self._features.target_units
+        self.targets = Quantities(tasks, target, units) if task.decision is None else Classes(tasks)
 
         self.layers: list[list[Neuron]] = []
         """The network's neurons, if the first layer's lines lie in this plane."""
@@ -84,7 +89,7 @@ class PlaneView:
             legend.append({"text": "the network", "line": "response"})
         return {
             "title": self.targets.title(is_flat),
-            "axes": [printable(axis, 28) for axis in (*self._features.axes, "y")[:2]],
+            "axes": [printable(axis, 28) for axis in (*self._features.axes, self._target)[:2]],
             "across": self.limits[0],
             "up": self.limits[1],
             "points": [self._point(row, is_flat) for row in self.rows.tolist()],

@@ -9,6 +9,7 @@ import numpy as np
 from micrograd_mlp.graph.text import MINUS, number, printable
 from micrograd_mlp.tables import Array, Indices
 from micrograd_mlp.training.decision import STEPS
+from micrograd_mlp.training.scaling import Units
 from micrograd_mlp.training.task import Task
 
 from ..style import SERIES
@@ -81,12 +82,13 @@ class Classes:
 class Quantities:
     """Targets below the middle have one colour and those above another, stronger further out."""
 
-    def __init__(self, tasks: Sequence[Task]) -> None:
+    def __init__(self, tasks: Sequence[Task], name: str, units: Units | None) -> None:
         self._has_several = tasks[0].nout > 1
-        self.heights = np.concatenate([task.targets[:, 0] for task in tasks])
+        self._name, self._units = printable(name), units
+        self.heights = self.heights_of(np.vstack([task.targets for task in tasks]))
         low, high = float(self.heights.min()), float(self.heights.max())
         self.middle, self._reach = (low + high) / 2, (high - low) / 2 or 1.0
-        self.names = [f"y = {number(end, 3, MINUS)}" for end in (low, high)]
+        self.names = [f"{self._name} = {number(end, 3, MINUS)}" for end in (low, high)]
 
     def title(self, is_flat: bool) -> str:
         return "The first output" if self._has_several else "The output"
@@ -111,16 +113,19 @@ class Quantities:
         return {"colour": SERIES[offset >= 0], "strength": round(abs(offset), 2)}
 
     def text(self, row: int) -> str:
-        return f"y = {number(float(self.heights[row]), minus=MINUS)}"
+        return f"{self._name} = {number(float(self.heights[row]), minus=MINUS)}"
 
     def heights_of(self, outputs: Array) -> Array:
+        """In the table's own units. Adding first gives back a 0 as exactly 0."""
+        if units := self._units:
+            outputs = (outputs + units.centre / units.spread) * units.spread
         return outputs[:, 0]
 
     def wrong(self, rows: Indices, outputs: Array) -> list[int]:
         return []
 
     def regions(self, outputs: Array, sums: Array) -> Json:
-        offsets = np.nan_to_num(outputs[:, 0]).clip(-1e100, 1e100) - self.middle
+        offsets = np.nan_to_num(self.heights_of(outputs)).clip(-1e100, 1e100) - self.middle
         classes = np.where(np.isnan(outputs[:, 0]), _NO_CLASS, offsets >= 0)
         return _regions(classes, np.abs(offsets), self._reach, faintest=0)
 

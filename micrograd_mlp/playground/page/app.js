@@ -8,7 +8,7 @@ import { listenToControls, showHtml } from "./controls.js";
 import { dialogs } from "./dialogs.js";
 import { trainingLoop } from "./training.js";
 
-const HINT = "Blue is positive, dashed orange negative. Choose a neuron for its numbers.";
+const HINT = "Blue and green are positive, orange and brown negative. Choose a neuron for its numbers.";
 const LOCKED = "In this link, the weights cannot be edited.";
 
 export function startApp(root, host) {

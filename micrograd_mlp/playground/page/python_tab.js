@@ -105,7 +105,7 @@ async function makeEditor(parent, packed, doc) {
   const { python } = await import(addressOf("@codemirror/lang-python"));
   const { indentUnit } = await import(addressOf("@codemirror/language"));
   const named = EditorView.contentAttributes.of({ "aria-label": "Python code", tabindex: "0" });
-  const extensions = [basicSetup, python(), indentUnit.of("    "), named];
+  const extensions = [basicSetup, python(), indentUnit.of("    "), EditorView.lineWrapping, named];
   const view = new EditorView({ parent, doc, extensions });
   return {
     read: () => view.state.doc.toString(),

@@ -33,7 +33,7 @@ export function curvePainter(root, { onPick } = {}) {
   return { paint };
 }
 
-function layOut(svg, { series, lastEpoch, kept, isLogarithmic, isCount }, width, height) {
+function layOut(svg, { across, series, lastEpoch, kept, isLogarithmic, isCount }, width, height) {
   const [left, right, top, bottom] = [MARGIN.left, width - MARGIN.right, MARGIN.top, height - MARGIN.bottom];
   const heightOf = isLogarithmic ? Math.log10 : (value) => value;
   const heights = series.flatMap(({ values }) => values.map((value) => heightOf(value)));
@@ -51,7 +51,7 @@ function layOut(svg, { series, lastEpoch, kept, isLogarithmic, isCount }, width,
   for (const t of ticks([0, lastEpoch], (right - left) / 64, 1)) {
     add(svg, "text", { class: "tick", x: x(t), y: bottom + 12 }, tickText(t));
   }
-  add(svg, "text", { x: (left + right) / 2, y: bottom + 28 }, "epochs done");
+  add(svg, "text", { x: (left + right) / 2, y: bottom + 28 }, across);
   if (kept !== null) add(svg, "line", { class: "kept", x1: x(kept), x2: x(kept), y1: top, y2: bottom });
   for (const { line, epochs, values } of series) {
     add(svg, "polyline", { class: line, points: epochs.map((at, i) => `${x(at)},${y(heightOf(values[i]))}`).join(" ") });

@@ -25,6 +25,7 @@ export function networkPainter(root, { shows = "weights", hint = "Choose a neuro
       choose(null);
     }
     frame = newFrame;
+    if (root.dataset.shows !== shows) root.dataset.shows = shows;
     view ??= layOut(sheet, scene, plot.clientWidth, plot.clientHeight, (unit) => choose(unit === chosen ? null : unit));
     const texts = { weights: frame.weights.split(" "), gradients: frame.gradients?.split(" ") ?? [] };
     scene.parameters.forEach((parameter, i) => {

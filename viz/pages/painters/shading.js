@@ -3,7 +3,7 @@
 const PIXELS = 256;
 const NO_CLASS = 255;
 const GREY = [136, 136, 136];
-const MAP = [0, 140, 120];
+const [POSITIVE, NEGATIVE] = [[0, 140, 120], [176, 124, 48]];
 
 const rgbOf = (colour) => colour.match(/\w\w/g).map((hex) => parseInt(hex, 16));
 const bytesOf = (base64) => Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
@@ -26,11 +26,14 @@ function fill(canvas, size, colourAt) {
   canvas.getContext("2d").putImageData(image, 0, 0);
 }
 
-/** A neuron's output over the plane: the larger, the stronger the colour. */
+/** A neuron's output over the plane: the further from 0, which is the byte 128, the stronger the colour. */
 export function shadeMap(canvas, map) {
   const shades = bytesOf(map);
   const size = Math.sqrt(shades.length);
-  fill(canvas, size, (column, row, at, put) => put(at, MAP, shades[row * size + column]));
+  fill(canvas, size, (column, row, at, put) => {
+    const shade = shades[row * size + column] - 128;
+    put(at, shade < 0 ? NEGATIVE : POSITIVE, 2 * Math.abs(shade));
+  });
 }
 
 /** Each pixel in the colour of its class. `classAt(across, up)` takes numbers from 0 to 1. */
