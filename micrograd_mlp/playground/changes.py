@@ -7,7 +7,7 @@ from dataclasses import replace
 from ..training.decision import STEPS
 from .data import drawn_points
 from .links import preset_settings
-from .settings import MOST_POINTS, Settings
+from .settings import FEW_ROWS, MOST_POINTS, Settings
 from .table import read_columns
 
 STEERING = {"optimizer", "lr", "batch", "l1", "l2", "weight_decay", "pace", "shows", "hide", "code"}
@@ -43,15 +43,23 @@ def changed(old: Settings, texts: Mapping[str, str]) -> Settings:
 def with_table(old: Settings, text: str) -> Settings:
     """The last column that can be predicted is, from the others."""
     new = replace(changed(old, {"data": "table"}), table=text, start=(), output="auto", loss="auto")
-    targets = [at for at, column in enumerate(read_columns(text)) if column.can_be_predicted]
+    columns = read_columns(text)
+    if len(columns[0].cells) < FEW_ROWS:
+        new = replace(new, held_out=0.0)
+    targets = [at for at, column in enumerate(columns) if column.can_be_predicted]
     if not targets:
         raise ValueError("no column of this file holds numbers that vary, or a few classes")
     return _predicting(new, targets[-1])
 
 
 def _predicting(settings: Settings, target: int) -> Settings:
+    """From the columns of numbers, less those so empty that they would cost most of the rows."""
     columns = read_columns(settings.table)
-    inputs = tuple(at for at, column in enumerate(columns) if column.holds_numbers and at != target)
+    inputs = tuple(
+        at
+        for at, column in enumerate(columns)
+        if at != target and column.holds_numbers and len(column.gaps()) <= len(column.cells) / 2
+    )
     has_classes = target < len(columns) and columns[target].holds_classes
     answer = "class" if has_classes else "number"
     return replace(settings, target=target, columns=inputs, answer=answer)

@@ -157,7 +157,7 @@ def _from_file(settings: Settings) -> Table:
     y = target.labels() if settings.answer == "class" else target.numbers()
     numbers = np.column_stack([column.numbers() for column in inputs])
     left_out = [
-        f"the column {quoted(column.name)}, which has no plain numbers"
+        f"the column {quoted(column.name)}, which is not all plain numbers"
         for at, column in enumerate(columns)
         if at != settings.target and not column.holds_numbers
     ]

@@ -11,7 +11,7 @@ from ..tables import Array, as_table
 from ..training.scaling import far_from_unit_size
 from ..training.task import make_task
 from .data import Table
-from .settings import MOST_CLASSES, MOST_COLUMNS, MOST_ROWS, Settings, check_size
+from .settings import FEW_ROWS, MOST_CLASSES, MOST_COLUMNS, MOST_ROWS, Settings, check_size
 from .table import Column
 
 _ANOTHER_NETWORK = {"preset", "data", "classes", "features", "scale", "init", "seed"}
@@ -89,6 +89,5 @@ def _table(X: Array, names: Any, y: Any) -> Table:
 
 
 def _with_rows(settings: Settings, table: Table, answer: str) -> Settings:
-    """A few rows are a truth table or an exercise, and all of them are needed."""
-    held_out = settings.held_out if len(table.y) >= 20 else 0.0
+    held_out = settings.held_out if len(table.y) >= FEW_ROWS else 0.0
     return replace(settings, data="given", answer=answer, held_out=held_out)

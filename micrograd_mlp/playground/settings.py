@@ -11,6 +11,7 @@ from .readers import Choice, Number, Packed, Reader, Several, Switch, quoted
 MOST_LAYERS, MOST_UNITS, MOST_WEIGHTS = 8, 64, 6000
 MOST_ROWS, MOST_COLUMNS, MOST_CLASSES, MOST_POINTS = 20_000, 64, 10, 2000
 MOST_TABLE_BYTES = 1_000_000
+FEW_ROWS = 20  # fewer are a truth table or an exercise, so at first none of them is held out
 
 ACTIVATIONS = ("tanh", "relu", "sigmoid", "leaky_relu", "elu", "linear")
 OUTPUTS = ("auto", "sigmoid", "softmax", "linear", "tanh", "relu", "step", "sign")

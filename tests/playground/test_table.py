@@ -25,7 +25,9 @@ def encoded(content):
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
         CLEAN.replace(",", ";"),
+        CLEAN.replace(",", ";").replace(".", ","),
         CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", "\t").encode("utf-16"),
         CLEAN.replace(",", " , "),
         "\n" + CLEAN.replace("\n", "\n,,\n"),
         CLEAN.replace("\n", ",,\n"),
@@ -48,13 +50,13 @@ def test_files_from_other_editors_give_the_same_table(learner, text):
         ("My trees\n" + CLEAN, "first line must name"),
         (CLEAN.replace("4", "4?"), 'line 3, the column "b"'),
         (CLEAN.replace("2.5", '"2,5"'), 'line 2, the column "b"'),
-        ("a;b;kind\n1;2,5;ash\n3;4,5;elm", 'line 2, the column "b"'),
+        ("a;b;kind\n1;2,5;ash\n3;1.234;elm", 'line 3, the column "b"'),
         ("a,b,kind\n1,,ash\n,2,elm", "Fewer than two rows"),
         ("a,kind\n1,ash\n1,ash", "No column"),
         (CLEAN + "7,8\n", "ine 5 has 2 cells"),
         (CLEAN.replace("b", "a"), "its own name"),
         ("a,kind\nx,ash\ny,elm", "column of numbers"),
-        (CLEAN.encode("utf-16"), "CSV UTF-8"),
+        (b"PK\3\4\x14\0 a workbook", "CSV UTF-8"),
         ("a,b\n" + "1,2\n" * 20_001, "20,000 rows"),
         ("a,b\n" + "1,2\n" * 300_000, "1,000,000 bytes"),
     ],
@@ -119,3 +121,37 @@ def test_the_plane_is_in_the_units_and_the_names_of_the_table(learner, columns):
     if columns == "0":
         assert plane["axes"] == ["area", "price"]
         assert frame["plane"]["response"][0] == pytest.approx(2000.5 * plane["across"][0], rel=1e-4)
+
+
+def test_excels_plain_csv_keeps_its_accents_and_the_commas_in_its_names(learner):
+    me = learner()
+    me.do("upload", content=encoded("Größe, cm;Art, grob\n1,5;süß\n-2;herb".encode("cp1252")))
+    table = me.core.experiment.data.table
+    assert (table.names, table.y.tolist()) == (["Größe, cm"], ["süß", "herb"])
+    assert table.columns.tolist() == [[1.5], [-2]]
+
+
+@pytest.mark.parametrize("cell", ["0{}.03.2024", "1_{}", '"1,23{}"', "{}%"])
+def test_a_column_of_dates_or_codes_is_left_out_and_named(learner, cell):
+    lines = [f"{cell.format(i) if i else 7},{i},{i % 2}" for i in range(8)]
+    me = learner()
+    notice = me.do("upload", content=encoded("\n".join(["code,size,kind", *lines])))["notice"]
+    assert me.core.experiment.data.table.names == ["size"] and '"code"' in notice
+
+
+@pytest.mark.parametrize(
+    ("cells", "targets"),
+    [("0 1 0.0 1.0", ["0", "1", "0", "1"]), ("52 58 65 70", [52, 58, 65, 70])],
+)
+def test_whole_numbers_are_classes_only_if_they_repeat(learner, cells, targets):
+    lines = [f"{hours},{cell}" for hours, cell in enumerate(cells.split())]
+    me = learner()
+    me.do("upload", content=encoded("\n".join(["hours,result", *lines])))
+    assert me.core.experiment.data.table.y.tolist() == targets
+
+
+def test_a_short_table_keeps_all_its_rows_for_training(learner):
+    lines = [f"{i},{'3' * (i == 4)},{i % 2}" for i in range(12)]
+    me = learner()
+    me.do("upload", content=encoded("\n".join(["size,remark,kind", *lines])))
+    assert me.core.experiment.X.shape == (12, 1)

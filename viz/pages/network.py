@@ -107,7 +107,7 @@ class NetworkView:
         return found
 
     def _maps(self, outputs: Array) -> list[str]:
-        """128 stands for 0, and 255 for 1, or for the most in that layer or input if that is more."""
+        """A byte of 128 is 0. One of 255 is 1, or the largest in its layer if that is more."""
         outputs = np.nan_to_num(outputs).clip(-1e100, 1e100).T
         inputs, *layers = np.split(outputs, self._starts[1:-1])
         return [
