@@ -62,6 +62,17 @@ def test_any_network_up_to_5_12_12_4_fits_a_slide_with_all_that_each_z_needs(sha
         assert number_in(picture, picture.places[given].value) == pytest.approx(given.data, 1e-3)
 
 
+@pytest.mark.parametrize("size", [0.03, 0.01, 0.003, 0.001, 1e-12, 1e7])
+def test_long_numbers_and_long_names_still_leave_every_weight_on_the_slide(size):
+    net = network(5, 12, 12, 4, output="softmax")
+    net.input_names = [f"length of the petal {i}" for i in range(5)]
+    net.classes = [f"{i}: a rather rare flower" for i in range(4)]
+    for parameter in net.parameters():
+        parameter.data = (parameter.data or -0.1234) * size
+    picture = draw(backward(losses.cross_entropy(net([0.3, -1.2, 0.7, 2.1, -0.4]), 1)))
+    assert picture.level == "matrix" and text_size_on_a_slide(picture) >= 12
+
+
 @pytest.mark.parametrize("loss", [losses.bce, losses.mse, losses.half_squared, losses.hinge])
 @pytest.mark.parametrize("shape", [(1, 1), (2, 1), (3, 1), (5, 1), (2, 2, 1)])
 def test_a_neuron_and_a_2_2_1_stay_at_the_scalar_level(shape, loss):

@@ -22,7 +22,7 @@ type Vector = dict[Box, Row]  # by neuron
 
 
 def lay_out_matrices(scene: Scene, canvas: Canvas, compact: bool = False) -> Layout:
-    """`compact` gives each number only the room that it needs, and leaves out ∇W and ∇b."""
+    """`compact` gives each number only the room that it needs, and leaves out what z does not."""
     writer = _MatrixView(scene, canvas, compact).writer
     scene = replace(scene, level="matrix", notes=[*scene.notes, *_notes(scene, compact)])
     return Layout(scene, "LR", writer.width, writer.y - _BETWEEN_LAYERS, writer.parts())
@@ -104,22 +104,25 @@ class _MatrixView:
                 cells = [self._value(u, vector.get(u), width_of([title])) for u in units]
                 writer.grid([cells], title)
         writer.x += 2
-        writer.column([_words(u, f"{u.name} {u.detail}".strip()) for u in units], anchor="start")
+        names = [_words(u, f"{u.name} {u.detail}".strip()) for u in units]
+        if self.compact and writer.x + column_width(names) > self.canvas.graph_width:
+            names = [_words(u, u.name) for u in units]
+        writer.column(names, anchor="start")
         for index, unit in enumerate(units):
             outline = Rect(left, writer.y + index * line, writer.x - left, line, 3)
             writer.marks[unit].insert(0, outline)
 
     def _backward(self, grids: dict[str, Grid], units: int) -> None:
-        """Beside the layer if there is room, and otherwise below it."""
+        """Beside the layer if there is room. Otherwise below it, or if compact, as many as fit."""
         writer = self.writer
         writer.x += _GAP
-        width = sum(_GAP + sum(map(column_width, grid)) for grid in grids.values())
-        if grids and writer.x + width > self.canvas.graph_width:
-            if self.compact:
-                grids.pop("∇a", None)
-            else:
+        widths = {name: _GAP + sum(map(column_width, grid)) for name, grid in grids.items()}
+        while grids and writer.x + sum(widths[name] for name in grids) > self.canvas.graph_width:
+            if not self.compact:
                 writer.x = _INDENT - _GAP
                 writer.y += (units + 1) * writer.line_height + 6
+                break
+            del grids[next(iter(grids))]
         for name, grid in grids.items():
             writer.x += _GAP
             writer.grid(grid, Run(name, GRADIENT, bold=True))
