@@ -5,13 +5,14 @@ import { shadeMap } from "./shading.js";
 
 const REACH = 12; // how near a finger must come to a line
 const LEAST_GAP = 20; // between columns
-const GAP_FOR_LABELS = 60;
+const LABELS = { weights: { width: 60, height: 15 }, gradients: { width: 68, height: 15 } };
 
 export function networkPainter(root, { shows = "weights", hint = "Choose a neuron to see its numbers.", onEdit, onUnit } = {}) {
   root.classList.add("network");
   const plot = add(root, "div", { class: "plot" });
   const sheet = add(plot, "div", { class: "sheet" });
   const details = add(root, "div", { class: "details" });
+  sheet.dataset.shows = shows;
   let scene, frame, view;
   let chosen = null;
   let fields = [];
@@ -25,7 +26,6 @@ export function networkPainter(root, { shows = "weights", hint = "Choose a neuro
       choose(null);
     }
     frame = newFrame;
-    if (root.dataset.shows !== shows) root.dataset.shows = shows;
     view ??= layOut(sheet, scene, plot.clientWidth, plot.clientHeight, (unit) => choose(unit === chosen ? null : unit));
     const texts = { weights: frame.weights.split(" "), gradients: frame.gradients?.split(" ") ?? [] };
     scene.parameters.forEach((parameter, i) => {
@@ -63,15 +63,17 @@ export function networkPainter(root, { shows = "weights", hint = "Choose a neuro
     const nearest = indexOfLeast(distances);
     choose(distances[nearest] <= REACH ? scene.parameters[nearest].unit : null, nearest);
   };
-  onResize(plot, () => {
+  function rearrange() {
     if (!scene) return;
     view = arrange(view, scene, plot.clientWidth, plot.clientHeight);
     paint(scene, frame);
-  });
+  }
+  onResize(plot, rearrange);
 
   function show(what) {
-    shows = what;
-    if (scene) paint(scene, frame);
+    if (what === shows) return;
+    sheet.dataset.shows = shows = what;
+    rearrange();
   }
 
   return { paint, show };
@@ -136,19 +138,32 @@ function arrange({ sheet, svg, labels, units }, scene, roomAcross, roomDown) {
   labels.replaceChildren();
   const write = (left, top, attributes, text) => add(labels, "span", { style: `left: ${left}px; top: ${top}px`, ...attributes }, text);
   scene.columns.forEach(({ count, more }, column) => more && write(x(column), y(column, count), {}, more));
-  const isLabelled = scene.isSmall && gap >= GAP_FOR_LABELS && height / tallest >= 56;
-  const addLabel = (name, kind, left, top) => isLabelled && write(left, top, { class: kind, "data-name": name });
+  const room = LABELS[sheet.dataset.shows];
+  const isLabelled = scene.isSmall && gap >= room.width && height / tallest >= 56;
+  const addLabel = (name, kind, at) => isLabelled && at && write(...at, { class: kind, "data-name": name });
+  const biasAt = ([cx, cy]) => [cx, cy + unitHeight / 2 + (scene.hasMaps ? 23 : 10)];
+
+  // A number that is partly covered reads as another, so each takes a free place, or none.
+  const filled = centres.flatMap((centre, unit) => [
+    { at: centre, width: widthOf(unit), height: unitHeight },
+    ...(scene.units[unit].column ? [{ ...room, at: biasAt(centre), width: room.width + 22 }] : []),
+  ]);
+  function takeFree(places) {
+    const isClear = ([px, py], { at, width, height }) =>
+      2 * Math.abs(px - at[0]) >= width + room.width || 2 * Math.abs(py - at[1]) >= height + room.height;
+    const at = isLabelled && places.find((one) => filled.every((box) => isClear(one, box)));
+    if (at) filled.push({ at, ...room });
+    return at;
+  }
 
   const parameters = scene.parameters.map(({ name, unit, from }) => {
     const [cx, y2] = centres[unit];
-    if (from === null) {
-      const below = unitHeight / 2 + (scene.hasMaps ? 23 : 10);
-      return { shape: units[unit].button, label: addLabel(name, "bias", cx, y2 + below) };
-    }
+    if (from === null) return { shape: units[unit].button, label: addLabel(name, "bias", biasAt([cx, y2])) };
     const [x1, y1, x2] = [centres[from][0] + widthOf(from) / 2, centres[from][1], cx - widthOf(unit) / 2];
     const [before, after] = [from, unit].map((end) => scene.columns[scene.units[end].column].count);
     const along = after === 1 || y1 === y2 ? 0.5 : after > before ? 0.7 : 0.28; // clear of crossings
-    const label = addLabel(name, "weight", x1 + along * (x2 - x1), y1 + along * (y2 - y1));
+    const places = [along, 0.35, 0.65, 0.2, 0.8, 0.5].map((share) => [x1 + share * (x2 - x1), y1 + share * (y2 - y1)]);
+    const label = addLabel(name, "weight", takeFree(places));
     return { shape: add(svg, "line", { x1, y1, x2, y2 }), label, ends: [[x1, y1], [x2, y2]] };
   });
   return { sheet, svg, labels, units, parameters };

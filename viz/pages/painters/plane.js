@@ -78,7 +78,7 @@ export function planePainter(root, { onPick } = {}) {
     event.preventDefault();
     if (!pen) {
       const count = scene.points.length;
-      return arrow ? select(selected === null ? 0 : (selected + arrow[0] + arrow[1] + count) % count) : pick(selected);
+      return arrow && pick(selected === null ? 0 : (selected + arrow[0] + arrow[1] + count) % count);
     }
     const [x, y] = penAt ?? [(view.left + view.right) / 2, (view.top + view.bottom) / 2];
     if (!arrow) return press([x, y]);
