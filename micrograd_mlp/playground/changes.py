@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ..training.decision import STEPS
-from .data import drawn_points
 from .links import preset_settings
 from .settings import FEW_ROWS, MOST_POINTS, Settings
 from .table import read_columns
@@ -67,16 +66,14 @@ def _predicting(settings: Settings, target: int) -> Settings:
 
 def drawn_on(old: Settings, places: Sequence[tuple[float, float]], pen: int | str) -> Settings:
     """With a point of the pen's class at each place, or with those near it erased."""
-    points = drawn_points(old)
+    points = list(old.points)
     if len(places) > MOST_POINTS:
         raise ValueError(f"a stroke may touch {MOST_POINTS:,} places at most")
     for x1, x2 in places:
-        if pen != "erase":
+        if pen == "erase":
+            points = [point for point in points if math.dist(point[:2], (x1, x2)) >= _ERASER]
+        else:
             points.append((round(x1, 2), round(x2, 2), int(pen)))
-            continue
-        for point in [point for point in points if math.dist(point[:2], (x1, x2)) < _ERASER]:
-            if sum(other[2] == point[2] for other in points) > 1:  # a class keeps its last
-                points.remove(point)
     if len(points) > MOST_POINTS:
         raise ValueError(f"there is room for {MOST_POINTS:,} points: erase some first")
     return old.with_text("points", ";".join(",".join(map(str, point)) for point in points))

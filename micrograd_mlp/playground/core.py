@@ -163,7 +163,8 @@ class Playground:
         try:
             self._begin(settings)
         except ValueError as fault:
-            raise ValueError(f"this link could not be opened: {fault}") from None
+            cause = faults[0] if faults else fault
+            raise ValueError(f"this link could not be opened: {cause}") from None
         return {"error": _sentence(f"part of this link was skipped: {faults[0]}")} if faults else {}
 
     def _upload(self, text: str) -> Json:

@@ -227,12 +227,14 @@ def test_the_fastest_pace_moves_to_native_code_and_the_script_follows(learner):
 def test_drawing_keeps_the_weights_and_the_rows_held_out(learner):
     me = learner("data=drawn&held_out=0.5").train(3)
     weights = me.weights
+    me.do("draw", places=[[-1, 0]], pen="0")
     me.do("draw", places=[[0, 0.5], [0, 1], [0, 1.5]], pen="1")
     held_out = me.core.experiment.data.is_held_out.tolist()
     me.do("draw", places=[[-1, 1]], pen="0")
     assert me.core.experiment.data.is_held_out.tolist() == [*held_out, True]
-    me.do("draw", places=[[0, 0.9], [-1, 1], [-1, 0]], pen="erase")  # the last 0 stays
-    assert me.core.settings.points == ((-1, 0, 0), (1, 0, 1), (0, 0.5, 1), (0, 1.5, 1))
+    me.do("draw", places=[[0, 0.9], [-1, 1], [-1, 0]], pen="erase")
+    table = me.core.experiment.data.table  # only a class with no point has a stand-in
+    assert (table.columns.tolist(), table.y.tolist()) == ([[0, 0.5], [0, 1.5], [-1, 0]], [1, 1, 0])
     assert me.weights == weights
 
 
@@ -339,3 +341,7 @@ def test_a_share_of_rows_is_not_rounded_up_to_all_of_them(learner):
 def test_a_run_that_overfits_is_never_said_to_look_fine(learner):
     findings = learner("preset=overfitting").train(300).do("diagnose")["findings"]
     assert "overfit" in findings.lower() and "Nothing looks wrong" not in findings
+
+
+def test_a_link_whose_table_was_cut_short_says_so(learner):
+    assert "cut short" in learner().refused("open", link="data=table&table=eJxL1EniMtQx")

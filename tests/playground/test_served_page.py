@@ -41,10 +41,12 @@ def test_a_learner_trains_edits_steps_inside_and_takes_it_away(server, visit, ex
     tab.keyboard.press("Enter")
     expect(tab).to_have_url(re.compile("#preset=neuron&weights=2,2,-2$"))
     part(tab, "plane").locator(".plot").focus()
-    for key in ["ArrowRight", "ArrowRight", "Enter"]:  # the point (0, 1), where z is 0
+    for key in ["ArrowRight", "ArrowRight"]:  # the point (0, 1), where z is 0
         tab.keyboard.press(key)
     press(tab, "Look inside")
     expect(part(tab, "inside-title")).to_contain_text("x1 = 0, x2 = 1")
+    counter, skips = (tab.locator(name).bounding_box() for name in (".position", ".skips"))
+    assert counter["x"] + counter["width"] <= skips["x"]
     press(tab, "Matrices")
     tab.keyboard.press("End")
     press(tab, "Apply this update")
@@ -75,7 +77,7 @@ def test_on_a_phone_points_are_drawn_by_finger_and_nothing_overflows(server, vis
     tab = visit(f"{server.address}#data=drawn", **phone)
     tab.get_by_role("group", name="Pen").get_by_role("button", name="1").tap()
     part(tab, "plane").locator(".plot").tap()
-    expect(tab).to_have_url(re.compile(r"points=-1,0,0;1,0,1;[-\d.]+,[-\d.]+,1$"))
+    expect(tab).to_have_url(re.compile(r"points=[-\d.]+,[-\d.]+,1$"))
     assert tab.evaluate("document.documentElement.scrollWidth") == 390
     part(tab, "network").scroll_into_view_if_needed()
     expect(tab.get_by_role("button", name="Train")).to_be_in_viewport()
@@ -122,3 +124,20 @@ def test_bad_input_and_a_lost_server_leave_the_work(server, visit, expect, tmp_p
     expect(tab.get_by_role("alert")).to_contain_text("does not answer")
     expect(tab).to_have_url(re.compile("table=.*weights="))
     expect(part(tab, "plane")).to_contain_text("water_ml")
+
+
+OVERLAPS = """all => all.flatMap((one, i) => all.slice(0, i).filter(other => {
+  const [a, b] = [one.getBoundingClientRect(), other.getBoundingClientRect()];
+  return a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+}).map(other => [one.textContent, other.textContent]))"""
+
+
+@pytest.mark.parametrize("width", [390, 1366])
+@pytest.mark.parametrize("link", ["hidden=3", "hidden=2,3", "hidden=3,2&features=x1"])
+def test_gradients_on_edges_say_so_and_no_number_covers_another(server, visit, expect, link, width):
+    address = f"{server.address}#{link}&activation=sigmoid&shows=gradients"
+    tab = visit(address, viewport={"width": width, "height": 650})
+    expect(tab.locator(".unit").first).to_be_visible()
+    assert tab.locator(".labels span, .unit").evaluate_all(OVERLAPS) == []
+    signs = "all => all.map(label => getComputedStyle(label, '::before').content)"
+    assert all("∇" in sign for sign in tab.locator(".labels .bias").evaluate_all(signs))

@@ -124,7 +124,7 @@ export function startApp(root, host) {
     const isOutput = scene.network.units[unit]?.column === scene.network.columns.length - 1;
     const map = isOutput && scene.network.columns.at(-1).count === 1 ? null : frame.network.maps?.[unit];
     plane.paint(scene.plane, { ...frame.plane, map });
-    plane.select(frame.picked);
+    if (!waiting) plane.select(frame.picked); // or it would undo a pick that is on its way
     curve.paint(frame.curve);
     for (const name of ["counted", "epoch", "remark"]) part(name).textContent = frame[name];
     showHtml(part("scores"), frame.scores);
