@@ -32,7 +32,7 @@ export function shadeMap(canvas, map) {
   const size = Math.sqrt(shades.length);
   fill(canvas, size, (column, row, at, put) => {
     const shade = shades[row * size + column] - 128;
-    put(at, shade < 0 ? NEGATIVE : POSITIVE, 2 * Math.abs(shade));
+    put(at, shade < 0 ? NEGATIVE : POSITIVE, 1.5 * Math.abs(shade));
   });
 }
 
