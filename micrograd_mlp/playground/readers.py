@@ -47,7 +47,9 @@ class Choice(Reader):
 
     def read(self, text: str) -> str:
         if text not in self.options:
-            raise ValueError(f"must be one of {', '.join(filter(None, self.options))}, not {quoted(text)}")
+            raise ValueError(
+                f"must be one of {', '.join(filter(None, self.options))}, not {quoted(text)}"
+            )
         return text
 
 

@@ -58,7 +58,8 @@ def test_the_replay(firefox, opened, size):
     find(".go-last").click()
     assert "0 of 4 rows wrong" in find(".status").text
     assert are_in_view(firefox, find(".controls"), find(".verdict"), find(".plane .plot"))
-    corner = "return [...arguments[0].getContext('2d').getImageData(318, 1, 1, 1).data]"
+    corner = """const [canvas] = arguments;
+        return [...canvas.getContext('2d').getImageData(canvas.width - 2, 1, 1, 1).data]"""
     red, _, blue, opacity = firefox.execute_script(corner, find(".plane canvas"))
     assert red > blue and opacity  # the orange of class 1, at (1, 1)
 
