@@ -21,11 +21,7 @@ class Diagnosis:
 
     def html(self) -> Markup:
         cards = [_card(index, finding) for index, finding in enumerate(self.findings)]
-        verdict = self.findings.note
-        if not cards and (since := self._history.overfits_since):
-            verdict = f"No change did clearly better, but it has overfitted since epoch {since:,}."
-        elif not cards:
-            verdict = verdict or "Nothing looks wrong: no change did clearly better."
+        verdict = self.findings.note if cards else str(self.findings)
         return markup(t"{cards}<p>{verdict}</p>")
 
     def remedied(self, index: int, settings: Settings) -> tuple[Settings | None, bool]:

@@ -3,9 +3,7 @@
 import csv
 import math
 import re
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from io import StringIO
@@ -81,12 +79,10 @@ class Column:
 def as_text(content: bytes) -> str:
     if len(content) > MOST_TABLE_BYTES:
         raise ValueError(f"a CSV file may have {MOST_TABLE_BYTES:,} bytes at most: keep fewer rows")
-    is_wide = content.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
-    for encoding in ["utf-16"] if is_wide else ["utf-8-sig", "cp1252"]:  # as spreadsheets save
-        with suppress(UnicodeDecodeError):
-            if "\0" not in (text := content.decode(encoding)):
-                return text
-    raise ValueError('this file is not text: save it as "CSV UTF-8"')
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise ValueError('this file is not UTF-8 text: save it as "CSV UTF-8"') from None
 
 
 @lru_cache(maxsize=4)

@@ -96,8 +96,7 @@ class Views:
         if self.experiment.by_rows:
             loss = f"{scores.wrong:,} of {scores.rows:,} wrong"
         if scores.accuracy is not None:
-            share = min(scores.accuracy, 0.999) if scores.wrong else 1  # not rounded up to 100%
-            verdict = f"{share:.1%} right".replace(".0%", "%")
+            verdict = f"{scores.percent} right".replace(".0%", "%")
         else:
             verdict = "" if scores.r2 is None else f"R² {number(scores.r2, 3, MINUS)}"
         return t"<span>{name}</span><span>{loss}</span><b>{verdict}</b>"

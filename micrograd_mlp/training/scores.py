@@ -32,10 +32,15 @@ class Scores:
     classes: list[Label] | None = None
 
     @property
+    def percent(self) -> str:
+        """The accuracy as text, which says 100% only if no row is wrong."""
+        return f"{min(self.accuracy or 0, 0.999) if self.wrong else 1:.1%}"
+
+    @property
     def headline(self) -> str:
         """The accuracy or the R² as text, or else the loss."""
         if self.accuracy is not None:
-            return f"accuracy {self.accuracy:.1%}"
+            return f"accuracy {self.percent}"
         if self.r2 is None:
             return f"loss {self.loss:.4g}"
         return f"R² {self.r2:.3f}" if self.r2 > -100 else f"R² {self.r2:.3g}"

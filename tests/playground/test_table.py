@@ -27,7 +27,6 @@ def encoded(content):
         CLEAN.replace(",", ";"),
         CLEAN.replace(",", ";").replace(".", ","),
         CLEAN.replace(",", "\t"),
-        CLEAN.replace(",", "\t").encode("utf-16"),
         CLEAN.replace(",", " , "),
         "\n" + CLEAN.replace("\n", "\n,,\n"),
         CLEAN.replace("\n", ",,\n"),
@@ -56,7 +55,8 @@ def test_files_from_other_editors_give_the_same_table(learner, text):
         (CLEAN + "7,8\n", "ine 5 has 2 cells"),
         (CLEAN.replace("b", "a"), "its own name"),
         ("a,kind\nx,ash\ny,elm", "column of numbers"),
-        (b"PK\3\4\x14\0 a workbook", "CSV UTF-8"),
+        (CLEAN.encode("utf-16"), "CSV UTF-8"),
+        (CLEAN.replace("ash", "süß").encode("cp1252"), "CSV UTF-8"),
         ("a,b\n" + "1,2\n" * 20_001, "20,000 rows"),
         ("a,b\n" + "1,2\n" * 300_000, "1,000,000 bytes"),
     ],
@@ -123,9 +123,9 @@ def test_the_plane_is_in_the_units_and_the_names_of_the_table(learner, columns):
         assert frame["plane"]["response"][0] == pytest.approx(2000.5 * plane["across"][0], rel=1e-4)
 
 
-def test_excels_plain_csv_keeps_its_accents_and_the_commas_in_its_names(learner):
+def test_a_file_with_semicolons_keeps_its_accents_and_the_commas_in_its_names(learner):
     me = learner()
-    me.do("upload", content=encoded("Größe, cm;Art, grob\n1,5;süß\n-2;herb".encode("cp1252")))
+    me.do("upload", content=encoded("Größe, cm;Art, grob\n1,5;süß\n-2;herb"))
     table = me.core.experiment.data.table
     assert (table.names, table.y.tolist()) == (["Größe, cm"], ["süß", "herb"])
     assert table.columns.tolist() == [[1.5], [-2]]

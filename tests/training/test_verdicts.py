@@ -283,3 +283,9 @@ def test_balanced_weights_make_each_class_count_the_same(labels):
     assert history.task.weights == pytest.approx([2 / 3, 2 / 3, 2 / 3, 2])
     with pytest.raises(ValueError, match="one label for each row"):
         fit(Neuron(1, "linear"), [1, 2, 3], [0.5, 1, 2], sample_weight="balanced")
+
+
+def test_one_wrong_row_is_never_rounded_up_to_all_right():
+    net = Neuron.from_weights([1], 0, "sigmoid")
+    assert evaluate(net, [1] * 5000, [1] * 4999 + [0]).headline == "accuracy 99.9%"
+    assert evaluate(net, [1] * 5000, [1] * 5000).headline == "accuracy 100.0%"

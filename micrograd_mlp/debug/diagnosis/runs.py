@@ -45,6 +45,10 @@ def diagnose_run(history: History, pure: bool, effort: float, progress: bool | N
         findings = _by_trials(trials, history)
     finally:
         trials.bar.close()
+    if not findings and (since := history.overfits_since):
+        findings.note = (
+            f"No change did clearly better, but it has overfitted since epoch {since:,}."
+        )
     findings.note = f"{findings.note} {_what_was_left_out(trials)}".strip()
     return findings
 
