@@ -1,6 +1,6 @@
 """Whole calls with the default backend, beside scikit-learn and PyTorch: microseconds for each.
 
-python benchmarks/whole_calls.py                    # the usual shapes
+python benchmarks/whole_calls.py                    # the usual shapes, and others
 python benchmarks/whole_calls.py 5-40-4 9-20-2:tanh # these
 """
 
@@ -27,16 +27,9 @@ from micrograd_mlp import Trainer, batched, fit, losses, optim, predict
 from micrograd_mlp.debug import diagnose
 
 USUAL = ["2-16-16-3", "64-32-10", "784-128-10"]
+OTHERS = ["7-24-12-4:tanh", "30-50-5", "400-200-100-10:tanh"]
 ROWS, BATCH, LARGE = 2000, 32, 100_000
 SECONDS, ROUNDS = 0.02, 5  # each round repeats a call for about this long
-
-# Milliseconds at commit 759c9b3, with Python 3.11, on the machine that docs/speed.md describes.
-RELEASED = {
-    "`batched` and Adam, 32 rows": (3.8, 10, 235),
-    "`copy.deepcopy`": (4.8, 25, 3088),
-    "`pickle.dumps`": (0.9, 8.9, 915),
-    "`diagnose`, 2,000 rows": (2609, 1005, 2664),
-}
 
 type Call = Callable[[], object]
 
@@ -47,8 +40,8 @@ class Match(NamedTuple):
     name: str
     ours: Call
     other_name: str
-    other: Call | float
-    target: float | None
+    other: Call
+    target: float
 
 
 def best_seconds(calls: list[Call]) -> list[float]:
@@ -129,40 +122,33 @@ def validating(job: peers.Job) -> Match:
     return Match("`fit`, validating 200 on 50 rows", ours, "without", without, 1 / 1.5)
 
 
-def against_the_release(job: peers.Job, column: int, is_large: bool) -> Iterator[Match]:
+def without_a_peer(job: peers.Job) -> dict[str, Call]:
     net, learner = peers.network(job), peers.network(job)
     table, optimizer = np.c_[job.X, job.labels][:BATCH], optim.Adam(learner.parameters())
     loss = batched(lambda row: losses.cross_entropy(learner(row[:-1]), row[-1]))
-    calls: list[Call] = [
-        lambda: (optimizer.zero_grad(), loss.backward(table), optimizer.step()),
-        partial(copy.deepcopy, net),
-        partial(pickle.dumps, net),
-        partial(diagnose, net, job.X, job.labels),
-    ]
-    targets = [None, *[10 if is_large else None] * 2, 10]
-    for (name, figures), call, target in zip(RELEASED.items(), calls, targets, strict=True):
-        yield Match(name, call, "759c9b3", figures[column] / 1e3, target)
+    return {
+        "`batched` and Adam, 32 rows": lambda: (
+            optimizer.zero_grad(),
+            loss.backward(table),
+            optimizer.step(),
+        ),
+        "`copy.deepcopy`": partial(copy.deepcopy, net),
+        "`pickle.dumps`": partial(pickle.dumps, net),
+        "`diagnose(net, X, y)`, 2,000 rows": partial(diagnose, net, job.X, job.labels),
+    }
 
 
-def matches(shape: str, activation: str = "relu") -> Iterator[Match]:
+def lines_for(shape: str, activation: str = "relu") -> Iterator[str]:
     job = peers.Job(shape, ROWS, activation, "adam")
-    is_large = sum(w.size for w in job.weights) >= LARGE
-    target = 1 if is_large else 2
-    yield from predicting(job, target)
-    yield from (stepping(job, target), one_epoch(job, target), validating(job))
-    if shape in USUAL:
-        yield from against_the_release(job, USUAL.index(shape), is_large)
-
-
-def line_for(match: Match) -> str:
-    if callable(match.other):
+    target = 1 if sum(w.size for w in job.weights) >= LARGE else 2
+    others = stepping(job, target), one_epoch(job, target), validating(job)
+    for match in [*predicting(job, target), *others]:
         ours, other = best_seconds([match.ours, match.other])
-    else:
-        (ours,), other = best_seconds([match.ours]), match.other
-    aim = "" if match.target is None else f"{match.target:.2g}x"
-    verdict = ", SHORT" if other / ours < (match.target or 0) else ""
-    times = f"{ours * 1e6:,.0f} | {match.other_name} | {other * 1e6:,.0f}"
-    return f"{match.name} | {times} | {other / ours:.2f}x | {aim}{verdict}"
+        times = f"{ours * 1e6:,.0f} | {match.other_name} | {other * 1e6:,.0f}"
+        verdict = ", SHORT" if other / ours < match.target else ""
+        yield f"{match.name} | {times} | {other / ours:.2f}x | {match.target:.2g}x{verdict}"
+    for name, call in without_a_peer(job).items():
+        yield f"{name} | {best_seconds([call])[0] * 1e6:,.0f} | | | |"
 
 
 if __name__ == "__main__":
@@ -170,6 +156,6 @@ if __name__ == "__main__":
     freeze_imports()
     print("| network | call | ours | beside | its time | its time / ours | aim |")
     print("|---|---|--:|---|--:|--:|--:|")
-    for given in sys.argv[1:] or USUAL:
-        for match in matches(*given.split(":")):
-            print(f"| {given} | {line_for(match)} |", flush=True)
+    for given in sys.argv[1:] or USUAL + OTHERS:
+        for line in lines_for(*given.split(":")):
+            print(f"| {given} | {line} |", flush=True)

@@ -32,6 +32,18 @@ class Rows(NamedTuple):
     def tables(self) -> list[Array]:
         return [self.X, self.targets, *([] if self.weights is None else [self.weights[:, None]])]
 
+    def divisor(self, reduction: str) -> float:
+        """What the sum of these rows' losses is divided by."""
+        if reduction == "sum":
+            return 1.0
+        return float(len(self.X) if self.weights is None else self.weights.sum() or 1)
+
+    @np.errstate(all="ignore")
+    def total(self, row_losses: Array, reduction: str) -> Array:
+        """The loss of these rows as one batch, given each one's along the last axis."""
+        weighted = row_losses if self.weights is None else row_losses * self.weights
+        return np.divide(weighted.sum(axis=-1), self.divisor(reduction))
+
 
 class Epochs(NamedTuple):
     """What a run gives. A loss that is not finite ends it, and fills the rest of its line."""
@@ -95,11 +107,12 @@ class Descent:
 
     def step(self, update: Update, rows: Rows) -> float:
         """One update on all these rows. It gives their loss before it."""
-        machine, loss = self._loaded(update, rows, len(rows.X)), np.array([self._divisor(rows)])
+        machine = self._loaded(update, rows, len(rows.X))
+        loss = np.array([rows.divisor(self._reduction)])
         try:
             machine.descend(rows.tables, len(rows.X), loss)
         finally:
-            self._trace.vector.write(machine.vectors["parameters"])
+            self._unload(machine)
         return loss.item()
 
     def run(
@@ -123,7 +136,7 @@ class Descent:
         except KeyboardInterrupt:
             interrupted = True
         finally:
-            self._trace.vector.write(numbers)
+            self._unload(machine)
 
         done, batch = divmod(machine.steps - first, losses.shape[1])
         if done < count and not math.isfinite(losses[done, batch]):
@@ -135,13 +148,10 @@ class Descent:
         held_out = self._losses(validation, trail) if validation and done else np.empty(0)
         return Epochs(losses[:done], held_out, self._weights_in(trail), interrupted)
 
-    def loss(self, rows: Rows) -> float:
-        """The loss of these rows as one batch."""
-        return self._total(self._traced.evaluate("numpy", rows.tables[:2]).T, rows).item()
-
     def gradient(self, rows: Rows) -> tuple[float, Array]:
-        """That loss, and its gradient. Nothing is changed."""
-        loss, gradient = self._trace.differentiate("numpy", rows.tables, self._divisor(rows))
+        """The loss of these rows as one batch, and its gradient. Nothing is changed."""
+        divisor = rows.divisor(self._reduction)
+        loss, gradient = self._trace.differentiate("numpy", rows.tables, divisor)
         return loss, self._in_order(gradient)
 
     def _loaded(self, update: Update, rows: Rows, batch_size: int) -> Machine:
@@ -165,8 +175,15 @@ class Descent:
                 numbers = setting[trace.places] if isinstance(setting, np.ndarray) else setting
                 machine.vectors[f"setting{i}"][:] = numbers
                 self._settings[i] = setting
-        trace.vector.read(out=machine.vectors["parameters"])
+        stamp, machine.stamp = machine.stamp, None
+        if stamp != trace.stamp():
+            trace.vector.read(out=machine.vectors["parameters"])
         return machine
+
+    def _unload(self, machine: Machine) -> None:
+        """Put its weights in the Values."""
+        self._trace.vector.write(machine.vectors["parameters"])
+        machine.stamp = self._trace.stamp()
 
     def _release(self) -> None:
         """Hand the machine back, so that the next `fit` need not build one."""
@@ -176,14 +193,8 @@ class Descent:
 
     __del__ = _release
 
-    def _divisor(self, rows: Rows) -> float:
-        """What the sum of these rows' losses is divided by."""
-        if self._reduction == "sum":
-            return 1.0
-        return float(len(rows.X) if rows.weights is None else rows.weights.sum() or 1)
-
     def _divisors(self, rows: Rows, batch_size: int, count: int, orders: Order | None) -> Array:
-        """The same for each batch, with a line for each epoch."""
+        """`Rows.divisor` for each batch, with a line for each epoch."""
         starts = np.arange(0, len(rows.X), batch_size)
         divisors = np.ones((count, len(starts)))
         if self._reduction == "mean" and rows.weights is None:
@@ -200,14 +211,9 @@ class Descent:
         lines = max(_LONGEST_TRAIL // len(rows.X), 1)
         machine = programs.lend(self.backend, programs.forward, len(rows.X))
         parts = (machine.evaluate(tables, trail[i:][:lines]) for i in range(0, len(trail), lines))
-        losses = np.concatenate([self._total(part[..., 0], rows) for part in parts])
+        losses = np.concatenate([rows.total(part[..., 0], self._reduction) for part in parts])
         programs.take_back(machine)
         return losses
-
-    @np.errstate(all="ignore")
-    def _total(self, row_losses: Array, rows: Rows) -> Array:
-        weighted = row_losses if rows.weights is None else row_losses * rows.weights
-        return np.divide(weighted.sum(axis=1), self._divisor(rows))
 
     def _weights_in(self, trail: Array) -> Callable[[int], Array]:
         has_unused = len(self._trace.parameters) < len(self.parameters)
@@ -236,7 +242,8 @@ def compile_descent(
 
     `batches` is how many updates are planned. A `previous` descent hands on its backend.
     """
-    traced = trace_network(net, loss, lambda *row: [row_loss(*row)], rows.tables[:2], backend)
+    tables = rows.tables[:2]
+    traced = trace_network(net, loss, lambda *row: [row_loss(*row)], tables, backend, trains=True)
     if isinstance(traced, PlainValues):
         return traced
     updates, program = _OPEN_ENDED if batches is None else batches, traced.trace.programs.gradient

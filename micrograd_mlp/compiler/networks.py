@@ -58,7 +58,10 @@ _programs: dict[Hashable, Programs] = {}
 
 
 class TracedNetwork:
-    """`function` applies `net` to a row of each table, and then `loss` unless that is None."""
+    """`function` applies `net` to a row of each table, and then `loss` unless that is None.
+
+    It gives the loss alone if it `trains`. Otherwise it gives any loss, and then the outputs.
+    """
 
     def __init__(
         self,
@@ -67,13 +70,14 @@ class TracedNetwork:
         function: Callable[..., list[Any]],
         tables: Sequence[Array],
         structure: Hashable,
+        trains: bool,
     ) -> None:
-        self._net, self._loss, self._blueprint = net, loss, structure
+        self._net, self._loss, self._blueprint, self._trains = net, loss, structure, trains
         is_pure = structure is not None and is_pure_loss(loss)
         # Code that treats one class apart shows it only on rows of two classes.
         other = 0 if is_pure else (tables[-1] != tables[-1][0]).any(axis=1).argmax()
         self._examples = [table[:1] if is_pure else table[[0, other]] for table in tables]
-        self._tracer = Tracer(function, loss is not None, takes_floats=True, is_pure=is_pure)
+        self._tracer = Tracer(function, trains, takes_floats=True, is_pure=is_pure)
         self._is_kept = is_pure and _is_all_built_in(net, loss)
         self.trace = self._kept_trace(net) if self._is_kept else self._new_trace()
 
@@ -96,7 +100,7 @@ class TracedNetwork:
         return results
 
     def _new_trace(self, in_order: bool | None = None) -> Trace:
-        trainable = None if self._loss is None else list(dict.fromkeys(self._net.parameters()))
+        trainable = list(dict.fromkeys(self._net.parameters())) if self._trains else None
         with quietly():  # a row that gives inf or nan is explained when it is evaluated
             return self._tracer.trace(self._examples, trainable, in_order=in_order)
 
@@ -105,7 +109,7 @@ class TracedNetwork:
         if kept is None or kept.blueprint != self._blueprint:
             kept = _kept[net] = _Kept(net, self._blueprint)
         widths = [table.shape[1] for table in self._examples]
-        job = self._loss, *widths, is_set_by_hand(kept.values)
+        job = self._loss, self._trains, *widths, is_set_by_hand(kept.values)
         if (trace := kept.traces.get(job)) is None:
             if len(kept.traces) >= _MOST_TRACES:
                 kept.forget()
@@ -113,7 +117,7 @@ class TracedNetwork:
         return trace
 
     def _trace_by_shape(self, kept: _Kept, shape: Hashable) -> Trace:
-        trainable = None if self._loss is None else self._net.parameters()
+        trainable = self._net.parameters() if self._trains else None
         is_unshared = trainable is None or len(trainable) == len(kept.values)
         if not (is_unshared and (programs := _programs.get(shape))):
             with quietly():
@@ -132,6 +136,7 @@ def trace_network(
     function: Callable[..., list[Any]],
     tables: Sequence[Array],
     backend: str,
+    trains: bool = False,
 ) -> TracedNetwork | PlainValues:
     """A `TracedNetwork`, unless `backend` means plain Values for this network and this loss."""
     check_backend(backend)
@@ -141,7 +146,7 @@ def trace_network(
     if backend == "auto" and (structure is None or not is_pure_loss(loss)):
         return for_users_code("the network" if structure is None else "the loss")
     try:
-        return TracedNetwork(net, loss, function, tables, structure)
+        return TracedNetwork(net, loss, function, tables, structure, trains)
     except TraceError as error:
         return fall_back(backend, error)
 

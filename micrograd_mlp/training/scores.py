@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ..engine.checks import quietly
 from ..tables import Array, aligned
 from .decision import Label
-from .measuring import loss_of
+from .measuring import loss_and_outputs
 from .predicting import outputs
 from .task import Task
 
@@ -62,13 +62,13 @@ class Scores:
 
 def score(task: Task, backend: str = "auto") -> Scores:
     """The scores of the task's network, with the weights that it has now."""
-    loss = 0.0 if task.counts_mistakes else loss_of(task, backend)
+    weights, rows, name = task.weights, len(task.X), getattr(task.loss, "__name__", "your own")
     with quietly():  # the loss shows a nan
-        found, weights, rows = outputs(task.net, task.X, backend), task.weights, len(task.X)
-    name = getattr(task.loss, "__name__", "your own")
-    if task.counts_mistakes:
-        name = "the share of mistakes"
-        loss = float(np.average((found != task.targets).any(axis=1), weights=weights))
+        if task.counts_mistakes:
+            name, found = "the share of mistakes", outputs(task.net, task.X, backend)
+            loss = float(np.average((found != task.targets).any(axis=1), weights=weights))
+        else:
+            loss, found = loss_and_outputs(task, backend)
     if (right := task.is_right(found)) is None or task.decision is None or task.labels is None:
         if found.shape != task.targets.shape:  # only the user's loss knows what these mean
             return Scores(loss, rows, name)

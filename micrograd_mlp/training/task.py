@@ -59,11 +59,15 @@ class Task:
 
     def sample_loss(self, x: Any, target: Any) -> Value:
         """The loss for one row of `X` and one of `targets`, given as lists of numbers or Values."""
+        return self.loss_for(self.net(x), target)
+
+    def loss_for(self, output: Any, target: Any) -> Value:
+        """The same, given the network's output."""
         if len(target) == 1:
             (target,) = target
             if self.nout > 1 and type(target) is float and target.is_integer():
                 target = int(target)  # a user's loss may index with it
-        loss = self.loss(self.net(x), target)
+        loss = self.loss(output, target)
         if not isinstance(loss, Value):
             raise TypeError(f"a loss must return one Value, but gave {describe(loss)}")
         return loss

@@ -55,7 +55,7 @@ def test_weights_reduction_and_a_decay_for_each_parameter(weights, reduction, ba
         assert epochs.weights(epoch) == pytest.approx(numbers(plain))
     plain.zero_grad()
     loss.backward()
-    assert [descent.loss(rows), descent.gradient(rows)[0]] == pytest.approx([loss.data] * 2)
+    assert descent.gradient(rows)[0] == pytest.approx(loss.data)
     assert descent.gradient(rows)[1] == pytest.approx([p.grad for p in plain.parameters()])
     assert numbers(net) == pytest.approx(numbers(plain))
 

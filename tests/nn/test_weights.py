@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+import random
 from collections import deque
 from dataclasses import dataclass
 from functools import partial
@@ -301,3 +302,16 @@ def test_one_sample_with_names_is_matched_by_them():
         assert net({"b": 2, "c": 7, "a": 1}).data == net([1, 2]).data != net([2, 1]).data
         with pytest.raises(ValueError, match="the sample has no column 'b'"):
             net({"a": 1, "c": 2})
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_vector_moves_the_numbers_of_any_choice_of_values(seed):
+    rng, net = random.Random(seed), MLP(3, [4, 3, 1], seed=seed)
+    values = [*net.parameters(), Value(0.5)][:: rng.choice([1, -1, 2, -3])]
+    values = rng.sample(values, rng.randint(1, len(values))) if seed % 2 else values
+    others = {p: p.data for p in net.parameters() if p not in set(values)}
+    vector = ParameterVector(values)
+    assert vector.read().tolist() == [value.data for value in values]
+    vector.write(np.arange(2 * len(values))[::2])
+    assert [value.data for value in values] == list(range(0, 2 * len(values), 2))
+    assert all(p.data == number for p, number in others.items())

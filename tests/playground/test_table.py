@@ -60,7 +60,7 @@ def test_files_from_other_editors_give_the_same_table(learner, text):
         ("a,b\n" + "1,2\n" * 20_001, "20,000 rows"),
         ("a,b\n" + "1,2\n" * 300_000, "1,000,000 bytes"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_a_broken_file_gets_its_cause_and_the_run_stays(learner, content, cause):
     assert cause in learner("rows=20").train(2).refused("upload", content=encoded(content))

@@ -80,10 +80,14 @@ class Trace:
     def trainable_vector(self) -> ParameterVector:
         return ParameterVector(self.trainable)
 
+    def stamp(self) -> Hashable:
+        """For a machine to remember whose numbers it holds, and as of when."""
+        return self._identity, self.vector.stamp()
+
     def evaluate(self, backend: str, tables: Sequence[Array]) -> Array:
         """The results, of shape (rows, results), for the numbers that the Values hold now."""
         machine = self.programs.lend(backend, self.programs.forward, len(tables[0]))
-        if (stamp := (self._identity, self.vector.stamp())) != machine.stamp:
+        if (stamp := self.stamp()) != machine.stamp:
             self.vector.read(out=machine.vectors["parameters"])
         results: Array = machine.evaluate(tables)[0]
         self.programs.take_back(machine, stamp)
