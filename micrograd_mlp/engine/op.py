@@ -76,6 +76,24 @@ def _for_edges(rule: Rule | None, gate: bool) -> Rule:
     return (lambda *arguments: rule(*arguments) or _CLOSED) if gate else rule
 
 
+def never_raising(forward: Rule, otherwise: Rule, operands: int) -> Rule:
+    """`forward`, or where that raises, `otherwise`. A call through `*numbers` would be slower."""
+
+    def of_one(x: float) -> Any:
+        try:
+            return forward(x)
+        except ArithmeticError, ValueError:
+            return otherwise(x)
+
+    def of_two(a: float, b: float) -> Any:
+        try:
+            return forward(a, b)
+        except ArithmeticError, ValueError:
+            return otherwise(a, b)
+
+    return of_one if operands == 1 else of_two
+
+
 class Dot(Op):
     """`w1·x1 + … + wn·xn + b`, whose operands are `(w1, …, wn, x1, …, xn, b)`."""
 

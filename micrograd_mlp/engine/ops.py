@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from math import inf, nan
 from typing import TYPE_CHECKING, Any
 
-from .op import BUILT_IN, Dot, Op, Rule, Sharpness
+from .op import BUILT_IN, Dot, Op, Rule, Sharpness, never_raising
 
 LEAKY_RELU_ALPHA = 0.01
 ELU_ALPHA = 1.0
@@ -36,15 +36,9 @@ def primitive(
     otherwise: Rule | None = None,
 ) -> Op:
     """Add an op whose forward function works on floats. Where that raises, `otherwise` answers."""
-
-    def never_raising(*numbers: float) -> Any:
-        try:
-            return forward(*numbers)
-        except ArithmeticError, ValueError:
-            return otherwise and otherwise(*numbers)
-
-    op = Op(name, never_raising if otherwise else forward, derivatives, gate, sharp=sharp)
-    return BUILT_IN.setdefault(name, op)
+    if otherwise:
+        forward = never_raising(forward, otherwise, len(derivatives))
+    return BUILT_IN.setdefault(name, Op(name, forward, derivatives, gate, sharp=sharp))
 
 
 def comparison(name: str, test: Callable[[float, float], bool]) -> Op:
