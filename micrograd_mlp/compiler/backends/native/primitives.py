@@ -18,6 +18,7 @@ _LN2_HIGH = 0.6931471803691238  # ends in zeros, so its whole multiples are exac
 _LN2_LOW = 1.9082149292705877e-10
 _ROUNDER = 1.5 * 2.0**52  # adding it rounds to a whole number, and leaves that in the lowest bits
 _BITS_OF_SQRT_HALF = 0x3FE6A09E667F3BCD
+_PADE = [math.comb(6, n) / math.perm(12, n) for n in range(7)]
 
 LONG_CHAINS = (ops.EXP, ops.EXPM1, ops.TANH, ops.SIGMOID)
 
@@ -41,12 +42,16 @@ def _polynomial(x: Register, coefficients: Sequence[Any]) -> Any:
 
 
 def _reduced(x: Register) -> tuple[Register, Register]:
-    """A whole `k` and a small `q`, with `eˣ = 2ᵏ·(1 + q)`. `k` is in the lowest 32 bits."""
+    """A whole `k` and a small `r`, with `eˣ = 2ᵏ·eʳ`. `k` is in the lowest 32 bits."""
     shifted = multiply_add(x, 1 / math.log(2), _ROUNDER)
     k = shifted - _ROUNDER
     r = multiply_add(k, -_LN2_LOW, multiply_add(k, -_LN2_HIGH, x))
+    return shifted.converted("bitcast", "i64"), r
+
+
+def _expm1_of_small(r: Register) -> Register:
     series = _polynomial(r, [1 / math.factorial(n) for n in range(2, 14)])
-    return shifted.converted("bitcast", "i64"), multiply_add(r * r, series, r)
+    return multiply_add(r * r, series, r)
 
 
 def _power_of_two(k: Register) -> Register:
@@ -66,26 +71,34 @@ def _scaled(x: Register, k: Register) -> Any:
 
 
 def _exp(x: Register) -> Any:
-    k, q = _reduced(_clipped(x, -750.0, 710.0))
-    return _scaled(q + 1.0, k)
-
-
-def _expm1_of_moderate(x: Register) -> Register:
-    k, q = _reduced(x)
-    power = _power_of_two(k)
-    return multiply_add(power, q, power - 1.0)
+    k, r = _reduced(_clipped(x, -750.0, 710.0))
+    return _scaled(_expm1_of_small(r) + 1.0, k)
 
 
 def _expm1(x: Register) -> Register:
-    moderate = _expm1_of_moderate(_clipped(x, -40.0, 40.0))
+    k, r = _reduced(_clipped(x, -40.0, 40.0))
+    power = _power_of_two(k)
+    moderate = multiply_add(power, _expm1_of_small(r), power - 1.0)
     return _where(x.equals(0.0), x, _where(x > 40.0, _exp(x), moderate))
+
+
+def _exp_as_fraction(x: Register) -> tuple[Register, Any, Any]:
+    """`2ᵏ`, `even` and `odd`, with `eˣ = 2ᵏ·(even + odd) / (even - odd)`: Padé's approximation.
+
+    It takes half the terms of the series, and is for a function that has to divide anyway.
+    """
+    k, r = _reduced(x)
+    even, odd = (_polynomial(r * r, _PADE[start::2]) for start in (0, 1))
+    return _power_of_two(k), even, r * odd
 
 
 def _tanh(x: Register) -> Register:
     size = abs(x)
-    grown = _expm1_of_moderate(_where(size > 20.0, 40.0, size + size))
+    power, even, odd = _exp_as_fraction(_where(size > 20.0, 40.0, size + size))
+    more, less = power + 1.0, power - 1.0
     is_near_one = size > 0.55  # there, find the small gap to 1, so that only one step rounds
-    quotient = _where(is_near_one, -2.0, grown) / (grown + 2.0)
+    above = _where(is_near_one, 2.0 * (odd - even), multiply_add(even, less, odd * more))
+    quotient = above / multiply_add(even, more, odd * less)
     return x.code.intrinsic("copysign", quotient + _where(is_near_one, 1.0, 0.0), x)
 
 
