@@ -35,8 +35,8 @@ def per_step(contenders: dict[str, peers.Train]) -> dict[str, float]:
         lengths[name] = 2, 2 + max(100, math.ceil(steps * max(SECONDS, 2 * set_up) / spent))
     best: dict[tuple[str, int], float] = {}
     for _, name in itertools.product(range(ROUNDS), contenders):
-        time.sleep(0.12)  # the last contender's threads spin for a while
         for steps in lengths[name]:
+            time.sleep(0.15)  # the last run's threads spin for a while
             best[name, steps] = min(
                 best.get((name, steps), math.inf), seconds(contenders[name], steps)
             )
