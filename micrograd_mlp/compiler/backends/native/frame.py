@@ -81,11 +81,14 @@ class Frame:
     def address_of(self, vector: str) -> Register:
         return self.code.address(self.memory, self.layout.vectors[vector])
 
-    def is_real(self, row: Whole) -> Any:
-        """For each lane of the vector that starts at `row`, whether it is a row of the data."""
+    def vectors_to_sum(self) -> Iterator[tuple[Whole, Register | None]]:
+        """The first row of each vector, and for a last one that is not full, its real lanes."""
+        whole = 0 if self.has_one_vector else self.rows // self.lanes * self.lanes
+        yield from ((row, None) for row in self.code.loop(0, whole, self.lanes))
         numbers = ", ".join(f"double {lane}.0" for lane in range(self.lanes))
         lane = Register(self.code, "double", self.lanes, f"<{numbers}>")
-        return lane < self.code.vector_of(self.rows - row).resized(self.lanes)
+        for row in self.code.loop(whole, 1 if self.has_one_vector else self.rows, self.lanes):
+            yield row, lane < self.code.vector_of(self.rows - row).resized(self.lanes)
 
 
 def joined(vectors: list[Register]) -> Register:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import filterfalse, product
+from itertools import filterfalse, product, repeat
 from typing import Any
 
 from ...ir.program import ROW_SUMS, Instruction, Phase, Program
@@ -119,14 +119,14 @@ def _loop_over_rows(
     for start, count in frame.code.pieces(width, together, unroll=not is_long):
         sums = [total for line in riders for total in sums_for(frame, line, width, start)]
         elements = [start + i for i in range(count)]
-        for row in frame.vectors():
+        for row, real in frame.vectors_to_sum() if sums else zip(frame.vectors(), repeat(None)):
             values = {
                 line: joined([one_element(frame, line, element, row) for element in elements])
                 for line in filter(is_shallow, lines)
             }
             compute(lines, partial(frame.read_together, elements=elements, row=row), values)
             for total in sums:
-                total.add(values, row)
+                total.add(values, row, real)
             for line, i in product(kept, range(count)):
                 own = range(i * frame.lanes, (i + 1) * frame.lanes)
                 frame.write(line, elements[i], row, values[line].shuffled(own))

@@ -24,8 +24,8 @@ class LaneSum:
         self._line, self._offset = line, place * frame.lanes
         self.total = Variable(frame.code.literal("double", frame.lanes, -0.0))
 
-    def add(self, at_hand: dict[Instruction, Register], row: Whole) -> None:
-        """One vector of rows. What is not at hand is read."""
+    def add(self, at_hand: dict[Instruction, Register], row: Whole, real: Register | None) -> None:
+        """One vector of rows, or its `real` lanes. What is not at hand is read."""
         frame = self._frame
         first, *second = (
             at_hand.get(line) or frame.read(line, element, row, frame.lanes)
@@ -33,7 +33,7 @@ class LaneSum:
         )
         before = self.total.get()
         after = multiply_add(first, second[0], before) if second else before + first
-        self.total.set(frame.code.select(frame.is_real(row), after, before))
+        self.total.set(frame.code.select(real, after, before) if real else after)
 
     def keep(self) -> None:
         """Add it to what the earlier blocks gave."""
@@ -56,9 +56,9 @@ def sum_over_rows(frame: Frame, line: Instruction) -> None:
     for start, count in frame.code.pieces(line.width, frame.lanes):
         places = [[(start + i) // inner, (start + i) % inner] for i in range(count)]
         sums = [LaneSum(frame, line, place[-len(line.operands) :]) for place in places]
-        for row in frame.vectors():
+        for row, real in frame.vectors_to_sum():
             for total in sums:
-                total.add({}, row)
+                total.add({}, row, real)
         if frame.has_one_vector:
             frame.write(line, start, 0, totals([total.total.get() for total in sums]))
         else:
