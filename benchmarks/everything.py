@@ -17,6 +17,7 @@ from timing import best_times, freeze_imports
 import micrograd_mlp as mm
 from micrograd_mlp import MLP, Value, datasets, losses, optim, viz
 from micrograd_mlp.debug import Debugger, diagnose, matrices
+from micrograd_mlp.playground import Playground
 from micrograd_mlp.sklearn import MLPClassifier, MLPRegressor
 from micrograd_mlp.torch import from_torch, to_torch
 
@@ -60,19 +61,22 @@ def network_jobs(size: int, folder: Path) -> Jobs:
     """Networks of about 1,000 weights, times `size`."""
     new = partial(MLP, 20, [40 * size, 4], seed=0)
     net, linear = new(), new(activation="linear")
+    losses.mse(net([0.5] * 20), [0] * 4).backward()  # or the optimizers would skip every weight
     model, path = to_torch(net), mm.save(net, folder / f"net{size}.json")
     return {
         "MLP()": new,
         "net(x)": lambda: net([0.5] * 20),
         "named_parameters, summary": lambda: (net.named_parameters(), net.summary()),
         "collapse": linear.collapse,
-        "SGD.step": optim.SGD(net.parameters()).step,
+        "SGD.step": optim.SGD(net.parameters(), lr=1e-6).step,
         "Adam.step": optim.Adam(net.parameters()).step,
         "save": lambda: mm.save(net, path),
         "load": lambda: mm.load(path),
         "to_torch": lambda: to_torch(net),
         "from_torch": lambda: from_torch(model),
         "draw(net)": lambda: viz.draw(net).svg,
+        "draw, architecture": lambda: viz.draw(net, "architecture").svg,
+        "draw, one sample": lambda: viz.draw(losses.mse(net([0.5] * 20), [0] * 4)).svg,
         "matrices": lambda: str(matrices(losses.mse(net([0.5] * 20), [0] * 4))),
     }
 
@@ -103,6 +107,9 @@ def data_jobs(size: int) -> Jobs:
         "batched": lambda: (squared_error(X), squared_error.backward(X)),
         "diagnose(net, X, y)": lambda: diagnose(net, X, y),
         "diagnose(history)": lambda: diagnose(history),
+        "Recorder, one epoch": lambda: mm.Recorder(net, X, y).record(sum(map(net, X))),
+        "playground, open": lambda: Playground(f"rows={200 * size}").answer({"do": "look"}),
+        "playground, Step": partial(Playground(f"rows={200 * size}").answer, {"do": "step"}),
         "MLPClassifier": lambda: MLPClassifier(random_state=0).fit(X, y).predict(X),
         "MLPRegressor": lambda: MLPRegressor(random_state=0).fit(X, X[:, 0]).predict(X),
         "plot_boundary": plot(viz.plot_boundary, net, X, y),
@@ -115,13 +122,15 @@ def data_jobs(size: int) -> Jobs:
 
 
 def command_jobs(size: int, folder: Path) -> Jobs:
-    """Whole processes. Only an expression has a size."""
+    """Whole processes. Only an expression and a class have a size."""
     expression = [" + ".join(["tanh(w*x + b)"] * size), "w=-3", "x=2", "b=6.5"]
     commands = [
         ["xor"],
         ["neuron"],
         ["quiz"],
-        ["worksheet"],
+        ["lab", "engine"],
+        ["check", str(Path(__file__).parents[1] / "tests/exercises/solutions/engine.py")],
+        ["worksheet", "--copies", str(12 * size), "--secret", "a few words", "--out", f"{size}"],
         ["draw", *expression],
         ["step", *expression],
     ]
