@@ -13,7 +13,20 @@ import numpy as np
 import pytest
 from support import need
 
-from micrograd_mlp import MLP, Layer, Module, Trainer, Value, datasets, fit, losses, optim, predict
+from micrograd_mlp import (
+    MLP,
+    Layer,
+    Module,
+    Neuron,
+    Trainer,
+    Value,
+    datasets,
+    evaluate,
+    fit,
+    losses,
+    optim,
+    predict,
+)
 from micrograd_mlp.training import DivergedError
 from micrograd_mlp.training.fitting import fit_task
 
@@ -428,3 +441,87 @@ class Clipped(optim.SGD):
 def test_an_optimizer_whose_own_wishes_would_be_ignored_is_refused(optimizer, advice):
     with pytest.raises(TypeError, match=advice):
         fit(network(), X, y, optimizer=optimizer)
+
+
+@both_ways
+def test_the_penalties_add_their_gradients_to_the_weights_alone(backend):
+    net = Neuron.from_weights([2, -3], 5, "linear")
+    fit(net, [[0, 0]], [5], optimizer="sgd", lr=0.1, l1=0.5, l2=0.2, epochs=1, backend=backend)
+    assert weights(net) == pytest.approx([2 - 0.1 * (0.5 + 0.4), -3 + 0.1 * (0.5 + 0.6), 5])
+
+
+@both_ways
+@pytest.mark.parametrize("scale", [False, True])
+def test_row_weights_act_as_repeated_rows_in_every_kind_of_call(backend, scale):
+    counts = np.arange(22) % 3
+    settings = {"backend": backend, "scale": scale}
+    weighted = Trainer(network(), X, y, sample_weight=counts, **settings)
+    repeated = Trainer(network(), X.repeat(counts, 0), y.repeat(counts), **settings)
+    assert weighted.run(3).loss == pytest.approx(repeated.run(3).loss)
+    assert weighted.gradients() == pytest.approx(repeated.gradients())
+    loss = weighted.step(X[:2], y[:2], sample_weight=[1, 2])
+    assert loss == pytest.approx(repeated.step(X[[0, 1, 1]], y[[0, 1, 1]]))
+
+
+def test_held_out_rows_keep_their_weights():
+    history = Trainer(network(), X, y, sample_weight=np.arange(22), validation=0.3).history
+    assert history.validation_task.weights.tolist() == history.held_out.tolist()
+
+
+@both_ways
+def test_a_sum_is_the_mean_times_the_rows_also_beyond_one_graph(backend):
+    rows = datasets.moons(70)
+    mean, total = (
+        Trainer(network(), *rows, reduction=name, backend=backend) for name in ("mean", "sum")
+    )
+    assert total.gradients() == pytest.approx(70 * mean.gradients())
+    assert total.history.final_loss == pytest.approx(70 * mean.history.final_loss)
+
+
+def test_a_new_output_layer_keeps_the_labels_the_names_and_the_validation():
+    table, words = need("pandas").DataFrame(X, columns=["a", "b"]), np.array(["no", "yes"])[y]
+    trainer = Trainer(network(), table, words, validation=(table, words), reduction="sum")
+    trainer.run(2)
+    trainer.net.layers[-1] = Layer(3, 2, "softmax", seed=0)
+    history = trainer.run(2)
+    assert history.validation_accuracy == history.accuracy is not None
+    assert history.validation_loss[-1] == pytest.approx(history.final_loss)
+    assert history.final_loss == pytest.approx(22 * evaluate(trainer.net, table, words).loss)
+    assert (trainer.net.input_names, trainer.net.classes) == (["a", "b"], ["no", "yes"])
+
+
+def test_patience_starts_anew_after_an_edit_and_runs_out_again():
+    trainer = Trainer(network(), X, y, lr=0, patience=3)
+    assert trainer.run(99).epochs == trainer.run(99).epochs == 4
+    trainer.net.parameters()[0].data += 1
+    assert trainer.history.out_of_patience is False and trainer.run(99).epochs == 8
+
+
+def test_every_restart_has_the_validation_and_the_callback():
+    seen = []
+    options = {"lr": 0, "epochs": 2, "restarts": 2, "validation": 0.3}
+    fit(network(), X, y, callback=lambda h: seen.append(len(h.validation_loss)), **options)
+    assert seen == [1, 2] * 3
+
+
+@pytest.mark.parametrize("option", ["epochs", "restarts"])
+def test_a_trainer_refuses_what_belongs_to_fit(option):
+    with pytest.raises(TypeError, match=r"call trainer\.run"):
+        Trainer(network(), X, y, **{option: 3})
+
+
+def test_a_step_names_the_rows_that_do_not_fit():
+    trainer = Trainer(network(), X, y)
+    with pytest.raises(ValueError, match=r"^X has 3 column"):
+        trainer.step([[1, 2, 3]], [1])
+    with pytest.raises(ValueError, match=r"but y has 2$"):
+        trainer.step([[1, 2]], [1, 0])
+
+
+def test_fit_settles_its_verdict_and_clears_the_gradients():
+    net = network()
+    net(X[0]).backward()
+    history = fit(net, X, y)
+    assert {p.grad for p in net.parameters()} == {0}
+    net.reset(5)
+    assert history.converged
