@@ -154,20 +154,25 @@ class Network(Module):
 
 
 def as_inputs(x: Any, expected: int, names: Sequence[str] | None = None) -> tuple[Value, ...]:
-    """One sample as Values. A lone Value counts as one input: a layer one wide gives just that."""
+    """One sample as Values."""
+    inputs = x if type(x) is list else _as_sample(x, expected, names)
+    if len(inputs) != expected:
+        raise ValueError(f"expected {expected} input(s), one per weight, but got {len(inputs)}")
+    return tuple([v if isinstance(v, Value) else Value(as_float(v, "an input")) for v in inputs])
+
+
+def _as_sample(x: Any, expected: int, names: Sequence[str] | None) -> Sequence[Any]:
+    """A lone Value counts as one input: a layer one wide gives just that."""
     if isinstance(x, (Value, float, int)) or getattr(x, "ndim", None) == 0:
-        x = [x]
-    elif getattr(x, "ndim", 1) > 1:
+        return [x]
+    if getattr(x, "ndim", 1) > 1:
         raise ValueError(
             f"a network takes one sample of {expected} inputs, but got shape {tuple(x.shape)}: "
             "for many rows, use predict(net, X)"
         )
-    elif names and hasattr(x, "keys"):
-        x = row_by_name(x, names, "the sample")
-    inputs = as_sequence(x, "a network's input")
-    if len(inputs) != expected:
-        raise ValueError(f"expected {expected} input(s), one per weight, but got {len(inputs)}")
-    return tuple([v if isinstance(v, Value) else Value(as_float(v, "an input")) for v in inputs])
+    if names and hasattr(x, "keys"):
+        return row_by_name(x, names, "the sample")
+    return as_sequence(x, "a network's input")
 
 
 def one_or_many(outputs: list[Value]) -> Any:

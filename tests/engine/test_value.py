@@ -114,3 +114,10 @@ def test_values_work_inside_numpy_arrays():
     assert [v.data for v in V(2) * x] == [v.data for v in x * V(2)] == [2, 4]
     assert (V(2) < x * 1.5).tolist() == [False, True]
     assert np.std(W).data == pytest.approx(numbers.std())
+
+
+@pytest.mark.parametrize("a", [0.0, -0.0, 1e200, -1e200])
+@pytest.mark.parametrize("b", [-3, -2, 2, 3, 5, 2.5, -1.5])
+def test_a_power_beyond_the_floats_is_what_numpy_gives(a, b):
+    with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+        np.testing.assert_equal((V(a) ** b).data, np.power(a, float(b)))

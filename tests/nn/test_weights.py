@@ -315,3 +315,50 @@ def test_a_vector_moves_the_numbers_of_any_choice_of_values(seed):
     vector.write(np.arange(2 * len(values))[::2])
     assert [value.data for value in values] == list(range(0, 2 * len(values), 2))
     assert all(p.data == number for p, number in others.items())
+
+
+@pytest.mark.parametrize("has_biases", [(True, True, True), (False, True, False), (False,) * 3])
+def test_collapse_gives_the_same_function(has_biases):
+    rng = np.random.default_rng(0)
+    net = MLP.from_layers(
+        Layer.from_weights(rng.normal(size=shape), rng.normal(size=shape[0]) if b else None, False)
+        for shape, b in zip([(3, 2), (4, 3), (2, 4)], has_biases, strict=True)
+    )
+    single = net.collapse()
+    assert single.has_bias == any(has_biases)
+    for x in rng.normal(size=(5, 2)):
+        assert [y.data for y in single(x)] == pytest.approx([y.data for y in net(x)])
+
+
+@pytest.mark.parametrize(
+    "make", [partial(Neuron, 3), partial(Layer, 3, 2), partial(MLP, 3, [2, 1])]
+)
+def test_reset_gives_the_numbers_of_a_new_network_with_that_seed(make):
+    net = make(seed=1)
+    for parameter in net.parameters():
+        parameter.data = 7
+    net.reset(2)
+    assert [p.data for p in net.parameters()] == [p.data for p in make(seed=2).parameters()]
+    assert net.is_as_drawn()
+
+
+def test_parameters_with_one_label_get_numbers_and_a_set_has_an_order():
+    net = Module()
+    net.values = {Value(number, label="w") for number in range(4)}
+    named = [(name, p.data) for name, p in net.named_parameters()]
+    assert named == [("w", 0), ("w#2", 1), ("w#3", 2), ("w#4", 3)]
+
+
+def test_a_layer_with_a_call_of_its_own_is_called_and_is_not_taken_for_ours():
+    class Doubled(Layer):
+        def __call__(self, x):
+            return 2 * super().__call__(x)
+
+    net = MLP.from_layers([Doubled.from_weights([[3]], [1], "linear")])
+    assert net([1]).data == 8 and not net.is_standard() and blueprint(net) is None
+
+
+def test_weights_can_be_swapped_by_one_assignment():
+    neuron = Neuron.from_weights([1, 2], 0)
+    neuron.w = [5, neuron.w[0]]
+    assert [w.data for w in neuron.w] == [5, 1]

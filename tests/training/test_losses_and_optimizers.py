@@ -182,3 +182,34 @@ def test_an_unused_parameter_is_skipped_and_a_dead_one_decays_as_in_pytorch(name
             optimizer.step()
     assert [p.data for p in ours] == pytest.approx([p.item() for p in theirs], rel=1e-12)
     assert ours[-1].data == 0.7 and ours[1].data != -2
+
+
+@pytest.mark.parametrize("target", [-0.5, 1.5])
+@pytest.mark.parametrize("output", [V(0.3), V(0.3).sigmoid()])
+def test_bce_refuses_a_target_that_is_no_probability(output, target):
+    with pytest.raises(ValueError, match="bce"):
+        losses.bce(output, target)
+
+
+@pytest.mark.parametrize(("target", "loss"), [(1, 0.75), (0, 1.25), (-1, 1.25)])
+def test_hinge_reads_a_target_that_is_a_value_as_it_does_a_number(target, loss):
+    assert losses.hinge(V(0.25), V(target)).data == losses.hinge(0.25, target).data == loss
+
+
+@pytest.mark.parametrize(
+    ("make", "path"),
+    [
+        (lambda w: optim.SGD(w, 0.1, weight_decay=2), [0.5, 0.1]),
+        (lambda w: optim.SGD(w, 0.1, momentum=0.5), [0.7, 0.25]),
+        (lambda w: optim.SGD(w, 0.1, momentum=0.5, nesterov=True), [0.55, 0.025]),
+        (lambda w: optim.Adam(w, 0.1), [0.9, 0.8]),
+    ],
+)
+def test_two_steps_down_a_slope_of_3_are_as_on_paper(make, path):
+    w = V(1.0)
+    optimizer = make([w])
+    for expected in path:
+        w.grad = 3
+        optimizer.step()
+        assert w.data == pytest.approx(expected)
+    assert optimizer.steps == 2
