@@ -17,7 +17,7 @@ from micrograd_mlp.viz import draw
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 ROOMS = ["", ".losses", ".datasets", ".debug", ".viz", ".exercises", ".playground"]
-NOT_OURS = {"help", "len", "open", "partial", "print", "str", "math", "table", "frame", "a"}
+NOT_OURS = {"help", "len", "open", "partial", "print", "str", "sum", "math", "table", "frame", "a"}
 NOT_PYTHON = {"fold", "matmul", "matmul_t", "outer", "sum_rows", "where"}  # instructions, and `m`
 OF_OTHER_LIBRARIES = {'Value(data, (a,), "op")', ".render()"}
 MATHEMATICS = {"log(0)"}

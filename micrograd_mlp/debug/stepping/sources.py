@@ -21,7 +21,7 @@ from ...graph.text import printable
 _LIBRARIES = {"micrograd_mlp", "numpy", *sys.stdlib_module_names}
 
 
-class Line(NamedTuple):
+class SourceLine(NamedTuple):
     """A line of the user's code. Its text is empty if Python has not kept it."""
 
     file: str
@@ -41,8 +41,10 @@ class Sources:
         self._depth_of_name: dict[Value, int] = {}
         self._running: list[FrameType] = []
         self._times: list[int] = []
-        self._lines: list[Line | None] = [None]  # one before the first time, and one after each
-        self._known: dict[tuple[str, int], Line] = {}
+        self._lines: list[SourceLine | None] = [
+            None
+        ]  # one before the first time, and one after each
+        self._known: dict[tuple[str, int], SourceLine] = {}
 
     def run(self, function: Callable[[], Any]) -> Any:
         """Call `function`, and watch."""
@@ -60,7 +62,7 @@ class Sources:
         finally:
             sys.settrace(previous)
 
-    def line_of(self, value: Value) -> Line | None:
+    def line_of(self, value: Value) -> SourceLine | None:
         """The line that made `value`; None if it was made elsewhere."""
         return self._lines[bisect(self._times, value.serial)]
 
@@ -99,7 +101,7 @@ class Sources:
             if place not in self._known:
                 linecache.checkcache(place[0])
                 text = linecache.getline(*place, frame.f_globals)
-                self._known[place] = Line(*place, text.strip())
+                self._known[place] = SourceLine(*place, text.strip())
             line = self._known[place]
         self._times.append(next(clock))
         self._lines.append(line)

@@ -13,7 +13,7 @@ from ...graph.text import number
 from .arithmetic import application, equals
 from .graph import Graph
 from .operations import Operation, is_variable
-from .sources import Line
+from .sources import SourceLine
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -70,7 +70,7 @@ class Step:
         return self.local == 0 and self.operation.can_close(self.operand)
 
     @property
-    def line(self) -> Line | None:
+    def line(self) -> SourceLine | None:
         """The line of code that made the operation, if the Debugger was given a function."""
         return self._graph.sources.line_of(self.at)
 

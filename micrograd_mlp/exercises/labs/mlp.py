@@ -16,7 +16,7 @@ from .expecting import expect, require
 ROWS, TARGETS, START = [[1.0], [2.0], [-1.0]], [2.0, 0.0, 1.0], [0.5, -1.0]
 
 
-class Line:
+class LinearModel:
     """w·x + b: a network so simple that the later parts need none of the earlier ones."""
 
     def __init__(self, parameters: Sequence[Any]) -> None:
@@ -107,7 +107,7 @@ def network(student: ModuleType) -> None:
 
 def loss(student: ModuleType) -> None:
     """The loss"""
-    net = Line([student.Value(number) for number in START])
+    net = LinearModel([student.Value(number) for number in START])
     leaves = [Value(number) for number in START]
     got, right = student.loss(net, ROWS, TARGETS), _mean_loss(leaves)
     errors = np.ravel(ROWS) * START[0] + START[1] - TARGETS
@@ -138,7 +138,7 @@ def train(student: ModuleType) -> None:
     loss(student)
 
     def run(epochs: int) -> tuple[list[Any], object]:
-        net = Line([student.Value(number) for number in START])
+        net = LinearModel([student.Value(number) for number in START])
         curve = student.train(net, ROWS, TARGETS, 0.1, epochs)
         return net.parameters(), curve
 
@@ -170,7 +170,7 @@ PARTS = (neuron, network, loss, train, xor)
 
 
 def _mean_loss(parameters: list[Value]) -> Value:
-    return losses.mse([Line(parameters)(x)[0] for x in ROWS], TARGETS)
+    return losses.mse([LinearModel(parameters)(x)[0] for x in ROWS], TARGETS)
 
 
 def _ours(net: Any, hidden: str, output: str) -> MLP:
