@@ -1,5 +1,6 @@
 """Using a trained network: `predict`, `classify` and `evaluate`."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -61,4 +62,8 @@ def evaluate(
     >>> scores.accuracy, scores.baseline, scores.confusion.tolist()
     (0.75, 0.5, [[1, 1], [0, 2]])
     """
-    return score(make_task(net, X, y, loss, sample_weight, check_range=False), backend)
+    task = make_task(net, X, y, loss, sample_weight, check_range=False)
+    is_a_guess = task.decision and not task.coded and not {*task.decision.classes} <= {-1, 0, 1}
+    if is_a_guess and decision_of(net, task.X[0].tolist()) is None:  # as on two rows of ratings
+        task = replace(task, decision=None, labels=None)
+    return score(task, backend)

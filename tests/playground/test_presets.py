@@ -7,6 +7,7 @@ import pytest
 from support import need
 
 from micrograd_mlp import predict
+from micrograd_mlp.debug import diagnose
 from micrograd_mlp.playground.presets import PRESETS
 from micrograd_mlp.training.measuring import gradient_of
 from micrograd_mlp.training.scores import score
@@ -129,3 +130,9 @@ def test_shapes_and_held_out_rows(lesson):
     assert held_out("regression", 1500).r2 < 0.9 < held_out("regression", 1500, hidden="8,8").r2
     early, late = held_out("overfitting", 60).loss, held_out("overfitting", 800).loss
     assert late > 2 * max(early, held_out("overfitting", 800, l2=0.01).loss)
+
+
+def test_dead_units_are_named_though_the_others_have_learnt_a_part(lesson):
+    (finding,) = diagnose(lesson("dead-relu").train(300).core.experiment.history())
+    assert (finding.kind, finding.where) == ("dead-relu", "layer 1 (h3, h4)")
+    assert finding.trial.accuracy > 0.95

@@ -211,3 +211,12 @@ def test_after_divergence_the_record_is_as_it_was_before_the_call():
         trainer.run(500)
     assert record() == before and caught.value.history.message == str(caught.value)
     assert f"epoch {caught.value.history.epochs + 1}" in str(caught.value)
+
+
+def test_a_regression_gets_its_r2_also_on_rows_that_hold_only_two_values():
+    net = Neuron.from_weights([1], 0.25, "linear")
+    fit(net, range(6), range(6), lr=0, epochs=1)
+    scores = evaluate(net, [4, 4, 5, 5], [4, 4, 5, 5])
+    assert (scores.accuracy, scores.r2) == (None, pytest.approx(0.75))
+    fit(net, [4, 4, 5, 5], [4, 4, 5, 5], lr=0, epochs=1)
+    assert evaluate(net, [4, 4, 5, 5], [4, 4, 5, 5]).accuracy == 1

@@ -45,8 +45,11 @@ def examine_graph(
         yield from data_checks.unscaled_inputs(X)
 
 
-def examine_network(task: Task, backend: str = "auto") -> Iterator[Finding]:
-    """What the task's network shows on its rows, with the weights that it has now."""
+def examine_network(task: Task, backend: str = "auto", excuses: bool = True) -> Iterator[Finding]:
+    """What the task's network shows on its rows, with the weights that it has now.
+
+    With `excuses`, a good score excuses the dead and saturated units that good networks have too.
+    """
     parameters = task.net.parameters()
     is_ours = blueprint(task.net) is not None
     found = outputs(task.net, task.X) if is_ours else np.zeros((1, 1))
@@ -69,17 +72,17 @@ def examine_network(task: Task, backend: str = "auto") -> Iterator[Finding]:
     if is_ours:
         evidence.layers = list(_on_every_row(evidence.layers, task))
     scores = score(task if is_plain else sample, backend)
-    yield from faults_with_data(evidence, task, scores)
+    yield from faults_with_data(evidence, task, scores, excuses)
 
 
-def examine_run(run: History, weights: Array) -> list[Finding]:
+def examine_run(run: History, weights: Array, excuses: bool = True) -> list[Finding]:
     """What a copy of a run's network shows with these weights, in the units of its training."""
     net: Any = copy_with(run.net, weights)
     task = replace(run.task, net=net)
     if run.scaling:
         net = net if net.is_as_drawn() else copy_with(net, run.scaling.unfold(weights))
         task = replace(run.scaling.of_task(task), net=net, loss=task.loss)
-    return list(examine_network(task, run.measuring_backend))
+    return list(examine_network(task, run.measuring_backend, excuses))
 
 
 def faults_in_graph(evidence: Evidence, names: Mapping[Value, str]) -> Iterator[Finding]:
@@ -88,9 +91,12 @@ def faults_in_graph(evidence: Evidence, names: Mapping[Value, str]) -> Iterator[
     yield from graph_checks.disconnected(evidence, names)
 
 
-def faults_with_data(evidence: Evidence, task: Task, scores: Scores | None) -> Iterator[Finding]:
+def faults_with_data(
+    evidence: Evidence, task: Task, scores: Scores | None, excuses: bool = True
+) -> Iterator[Finding]:
     """The faults of the data and of the layers, with each cause before what it leads to."""
     error = _error_left(scores) if scores else _error_left_by_gradient(evidence)
+    error = error if excuses else 1.0
     causes: list[Finding] = []
     if not _has_learnt(evidence, error, _NEARLY_PERFECT):
         causes += data_checks.unreachable_targets(task)

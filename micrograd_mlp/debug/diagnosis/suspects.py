@@ -107,7 +107,7 @@ def _seen_at_the_start(own: History) -> Iterator[Suspect]:
             {"hidden": hidden[:2], "activation": "tanh"},
         ],
     }
-    for finding in examine_run(own, own.start):
+    for finding in examine_run(own, own.start, excuses=False):  # a trial will judge it
         remedies = [Remedy(network=change) for change in changes.pop(finding.kind, [])]
         yield Suspect(finding, scaled if finding.kind.startswith("unscaled") else remedies, True)
 
