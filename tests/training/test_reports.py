@@ -220,3 +220,63 @@ def test_a_regression_gets_its_r2_also_on_rows_that_hold_only_two_values():
     assert (scores.accuracy, scores.r2) == (None, pytest.approx(0.75))
     fit(net, [4, 4, 5, 5], [4, 4, 5, 5], lr=0, epochs=1)
     assert evaluate(net, [4, 4, 5, 5], [4, 4, 5, 5]).accuracy == 1
+
+
+def test_an_output_exactly_on_the_threshold_means_the_second_class():
+    net = Neuron.from_weights([1], 0, "sigmoid")
+    assert classify(net, [-1e-9, 0]).tolist() == [0, 1]
+    assert fit(net, [-1, 0], [0, 1], lr=0, epochs=1).converged
+
+
+@pytest.mark.parametrize("activation", ["sigmoid", "step"])
+def test_weighted_rows_count_in_the_confusion_the_baseline_and_the_loss(activation):
+    net = Neuron.from_weights([1], 0, activation)
+    rows, labels, counts = np.array([-1, 1, 1, -1]), np.array([0, 0, 1, 1]), [5, 1, 2, 0]
+    scores = evaluate(net, rows, labels, sample_weight=counts)
+    assert scores.confusion.tolist() == [[5, 1], [0, 2]]
+    assert (scores.accuracy, scores.baseline, scores.wrong) == (7 / 8, 6 / 8, 1)
+    assert scores.loss == pytest.approx(
+        evaluate(net, rows.repeat(counts), labels.repeat(counts)).loss
+    )
+
+
+def test_with_several_questions_a_row_is_right_only_if_every_answer_is():
+    net, answers = Perceptron.from_weights([[1], [-1]]), [[1, 0], [1, 0], [1, 1], [0, 1]]
+    scores = evaluate(net, [1, 2, 3, -1], answers)
+    assert (scores.accuracy, scores.loss, scores.baseline) == (0.75, 0.25, 0.5)
+
+
+@pytest.mark.parametrize(
+    ("output", "targets", "classes"),
+    [
+        ("linear", [-1, 1], [-1, 1]),
+        ("linear", [3, 7], None),
+        ("linear", [3, 7, 7], [3, 7]),
+        ("linear", [0.1, 0.9, 0.9], None),
+        ("sigmoid", [0.1, 0.9, 0.9], [0.1, 0.9]),
+        ("linear", [3, 3, 3], None),
+    ],
+)
+def test_which_targets_are_labels(output, targets, classes):
+    net = Neuron(1, output, seed=0)
+    fit(net, range(len(targets)), targets, epochs=1)
+    assert net.classes == classes
+
+
+def test_a_loss_of_ones_own_can_index_with_the_class():
+    net = Layer.from_weights([[1], [2]], None, "linear")
+    assert evaluate(net, [1, 1], [1, 1], loss=lambda scores, label: scores[label]).loss == 2
+
+
+def test_of_several_starts_one_that_converges_is_kept_and_ends_the_search():
+    net = MLP(2, [2, 1], "relu", "sigmoid", seed=0)
+    history = fit(net, *XOR, restarts=200)
+    assert history.converged and 0 < history.restarts < 200
+    assert classify(net, XOR[0]).tolist() == XOR[1].tolist()
+
+
+@pytest.mark.parametrize("bias", [True, False])
+def test_large_targets_alone_are_scaled(bias):
+    rows = np.linspace(-1, 1, 20)
+    history = fit(MLP(1, [1], bias=bias, seed=0), rows, 1e6 * rows + 3e6 * bias)
+    assert history.scaling is not None and history.r2 > 0.9999

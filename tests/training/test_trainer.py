@@ -525,3 +525,27 @@ def test_fit_settles_its_verdict_and_clears_the_gradients():
     assert {p.grad for p in net.parameters()} == {0}
     net.reset(5)
     assert history.converged
+
+
+def test_a_trainer_calls_back_and_learns_new_labels():
+    net, seen = network(), []
+    fit(net, X, np.array(["a", "b"])[y], epochs=1)
+    Trainer(net, X, np.array(["c", "d"])[y], callback=lambda h: seen.append(h.epochs)).run(3)
+    assert seen == [1, 2, 3] and net.classes == ["c", "d"]
+
+
+def test_the_perceptron_rule_goes_on_from_a_weight_that_was_changed():
+    unit = Neuron.from_weights([0, 0], 0, "step")
+    trainer = Trainer(unit, *datasets.and_gate(), lr=1)
+    trainer.run(1)
+    unit.w, unit.b = [0.3, -0.2], -0.4
+    twin = Neuron.from_weights([0.3, -0.2], -0.4, "step")
+    fit(twin, *datasets.and_gate(), lr=1, epochs=2)
+    assert trainer.run(2).epochs == 3 and weights(unit) == weights(twin)
+
+
+def test_scaling_a_trained_network_keeps_its_function_in_every_layer():
+    net, targets = MLP(2, [3, 3, 1], "tanh", seed=0), 50 + 10 * X[:, 0]
+    fit(net, X, targets, epochs=5, scale=False)
+    before = evaluate(net, X, targets).loss
+    assert fit(net, X, targets, epochs=1, scale=True).loss[0] == pytest.approx(before)
